@@ -1,0 +1,1 @@
+"""Readers, writers, the store and the demo simulators: no algorithms."""

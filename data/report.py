@@ -1,0 +1,22 @@
+"""What an import tells the user."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class ImportReport:
+    """Sentences on what was read, what was set aside and what was assumed. Readers append."""
+
+    read: list[str] = field(default_factory=list)
+    set_aside: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+
+    def sections(self) -> dict[str, list[str]]:
+        """The headings that have something under them, each sentence once."""
+        parts = {"Read": self.read, "Set aside": self.set_aside, "Assumed": self.assumed}
+        return {heading: list(dict.fromkeys(lines)) for heading, lines in parts.items() if lines}
+
+    def __str__(self) -> str:
+        return "\n".join(
+            "\n  ".join([f"{heading}:", *lines]) for heading, lines in self.sections().items()
+        )
