@@ -1,0 +1,47 @@
+"""The ``tremorlens`` command. Each module here that defines ``command`` is one of its commands.
+
+Commands import their workflows inside the function, so that ``--help`` answers at once.
+"""
+
+import importlib
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+
+def commands_in(package: str) -> list[click.Command]:
+    paths = sys.modules[package].__path__
+    modules = [importlib.import_module(f"{package}.{m.name}") for m in pkgutil.iter_modules(paths)]
+    return [module.command for module in modules if hasattr(module, "command")]
+
+
+class ServeByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in {*self.commands, *ctx.help_option_names, "--version"}:
+            args = ["serve", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            from ..workflows import USER_ERRORS
+
+            if isinstance(error, (*USER_ERRORS, OSError)):
+                raise click.ClickException(str(error)) from error
+            raise
+
+
+def main(args: list[str] | None = None) -> None:
+    group = ServeByDefault(
+        "tremorlens",
+        commands=commands_in(__name__),
+        help="Find, review and correct wrong labels in volcano-seismic catalogues.\n\n"
+        "With no command, opens PROJECT in the browser, or the simulated demo.",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    click.version_option(package_name="tremorlens")(group)(args, prog_name="tremorlens")

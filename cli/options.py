@@ -1,0 +1,75 @@
+"""Arguments, options and output that commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+project_argument = click.argument("project", type=click.Path(path_type=Path))
+dataset_option = click.option(
+    "--dataset", metavar="NAME", help="Needed only where the project has several of the kind."
+)
+existing_path = click.Path(exists=True, path_type=Path)
+
+
+def out_option(text: str) -> Callable[[Command], Command]:
+    return click.option("--out", required=True, type=click.Path(path_type=Path), help=text)
+
+
+def _roles(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"“{bad[0]}” is not of the form ROLE=COLUMN.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def import_options(command: Command) -> Command:
+    """Adds ``name``, ``timezone``, ``day_first`` and ``columns``, as the API's imports take them."""
+    options = [
+        click.option("--name", help="The data set's name."),
+        click.option("--timezone", metavar="ZONE", help="For times with no zone. Default: UTC."),
+        click.option(
+            "--day-first/--month-first", default=None, help="How to read dates like 03/04/2015."
+        ),
+        click.option(
+            "--map",
+            "columns",
+            multiple=True,
+            metavar="ROLE=COLUMN",
+            callback=_roles,
+            help="Name the column that plays a role. Can be repeated.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def open_dataset(project: Path, name: str | None, *kinds: str) -> Any:
+    from ..workflows import Project
+
+    return Project.open(project, create=False).dataset(name, *kinds)
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shows the progress that workflows report, where standard error is a terminal."""
+    from tqdm import tqdm
+
+    from ..workflows.progress import listening
+
+    with tqdm(disable=None, leave=False, delay=0.3, unit="") as bar:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if bar.disable:
+                return
+            if bar.desc != stage:
+                bar.set_description_str(stage, refresh=False)
+                bar.reset(total or None)
+            bar.update(done - bar.n)
+
+        with listening(show):
+            yield

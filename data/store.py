@@ -1,0 +1,164 @@
+"""The project's SQLite file: its data sets, their classes and every decision.
+
+The rollback journal is used, not WAL, because people copy live project folders and keep them on
+network drives. With ``synchronous=FULL`` a call that has returned is on disk.
+"""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, astuple
+from pathlib import Path
+
+from .errors import InputError, StoreError
+from .records import ClassRecord, DatasetRecord, Decision, Operation, utc_now
+from .report import ImportReport
+
+SCHEMA_VERSION = 1
+LOCK_WAIT_S = 15
+
+SCHEMA = (
+    """CREATE TABLE datasets (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+        folder TEXT NOT NULL, simulated INTEGER NOT NULL, imported_at TEXT NOT NULL,
+        report TEXT NOT NULL)""",
+    """CREATE TABLE classes (
+        id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
+        code TEXT NOT NULL, name TEXT NOT NULL, colour TEXT NOT NULL, UNIQUE (dataset, code))""",
+    """CREATE TABLE decisions (
+        revision INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
+        operation TEXT NOT NULL, action TEXT NOT NULL CHECK (action IN ('label','unsure','undo')),
+        event_id TEXT, start_ns INTEGER, end_ns INTEGER, label TEXT NOT NULL, undoes TEXT NOT NULL,
+        reviewer TEXT NOT NULL, decided_at TEXT NOT NULL, seen INTEGER, suggestion TEXT NOT NULL,
+        note TEXT NOT NULL, origin TEXT NOT NULL, mode TEXT NOT NULL)""",
+    "CREATE INDEX decisions_by_operation ON decisions (operation)",
+    """CREATE TRIGGER decisions_stay BEFORE DELETE ON decisions
+        BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
+    """CREATE TRIGGER decisions_hold BEFORE UPDATE ON decisions
+        BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
+    f"PRAGMA user_version = {SCHEMA_VERSION}",
+)
+
+DECISION_COLUMNS = ", ".join(Decision._fields)
+
+
+class Store:
+    """Plain SQL over short-lived connections, so that any thread or process may call it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # SQLite makes a blocked writer sleep and poll; threads queue faster on a lock.
+        self._turn = threading.RLock()
+        if self._version() == 0:
+            with self._writing() as db:
+                if db.execute("PRAGMA user_version").fetchone()[0] == 0:
+                    for statement in SCHEMA:
+                        db.execute(statement)
+        if (version := self._version()) > SCHEMA_VERSION:
+            raise StoreError(
+                f"{path} has store format {version}, written by a newer Tremorlens; "
+                f"this one reads up to format {SCHEMA_VERSION}. Upgrade Tremorlens to open it."
+            )
+
+    def _version(self) -> int:
+        with self._reading() as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with (
+                self._turn,
+                closing(sqlite3.connect(self.path, LOCK_WAIT_S, isolation_level=None)) as db,
+            ):
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"Cannot use {self.path}: {error}. Nothing was changed.") from error
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction; closing the connection rolls back whatever was not committed."""
+        with self._reading() as db:
+            for pragma in ("synchronous = FULL", "foreign_keys = ON", "recursive_triggers = ON"):
+                db.execute(f"PRAGMA {pragma}")
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+            db.execute("COMMIT")
+
+    def datasets(self) -> list[DatasetRecord]:
+        with self._reading() as db:
+            rows = db.execute("SELECT * FROM datasets ORDER BY id").fetchall()
+        return [
+            DatasetRecord(key, name, kind, folder, bool(flag), at, ImportReport(**json.loads(text)))
+            for key, name, kind, folder, flag, at, text in rows
+        ]
+
+    def publish(
+        self, record: DatasetRecord, classes: Sequence[ClassRecord], replaces: str | None
+    ) -> None:
+        """Point a data set at a finished folder, provided that it still points at ``replaces``."""
+        with self._writing() as db:
+            found = db.execute("SELECT folder FROM datasets WHERE name = ?", (record.name,))
+            if (found.fetchone() or [None])[0] != replaces:
+                raise StoreError(
+                    f"Another import changed “{record.name}” meanwhile. Run this one again."
+                )
+            [(key,)] = db.execute(
+                """INSERT INTO datasets VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT (name)
+                   DO UPDATE SET folder = excluded.folder, imported_at = excluded.imported_at,
+                   report = excluded.report, simulated = simulated OR excluded.simulated
+                   RETURNING id""",
+                (
+                    *(record.name, record.kind, record.folder, record.simulated),
+                    *(record.imported_at, json.dumps(asdict(record.report))),
+                ),
+            ).fetchall()
+            db.executemany(
+                "INSERT OR IGNORE INTO classes VALUES (NULL, ?, ?, ?, ?)",
+                [(key, *astuple(entry)) for entry in classes],
+            )
+
+    def classes(self, dataset: int) -> list[ClassRecord]:
+        with self._reading() as db:
+            query = "SELECT code, name, colour FROM classes WHERE dataset = ? ORDER BY id"
+            return [ClassRecord(*row) for row in db.execute(query, (dataset,))]
+
+    def save_classes(self, dataset: int, classes: Sequence[ClassRecord]) -> None:
+        """Add classes, or change the name and colour of those whose code exists."""
+        with self._writing() as db:
+            db.executemany(
+                """INSERT INTO classes VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (dataset, code)
+                   DO UPDATE SET name = excluded.name, colour = excluded.colour""",
+                [(dataset, *astuple(entry)) for entry in classes],
+            )
+
+    def append(self, dataset: int, operations: Sequence[Operation]) -> None:
+        """Record operations, all or none. One that is there already is not recorded again."""
+        with self._writing() as db:
+
+            def is_recorded(operation: str) -> bool:
+                query = "SELECT 1 FROM decisions WHERE operation = ? AND dataset = ?"
+                return db.execute(query, (operation, dataset)).fetchone() is not None
+
+            for operation in operations:
+                if is_recorded(operation.id):
+                    continue
+                if operation.action == "undo" and not is_recorded(operation.undoes):
+                    raise InputError("The decision to undo was never recorded.")
+                db.executemany(
+                    f"INSERT INTO decisions (dataset, {DECISION_COLUMNS}) "
+                    f"VALUES (?{', ?' * len(Decision._fields)})",
+                    [(dataset, None, *row[1:]) for row in operation.rows(utc_now())],
+                )
+
+    def decisions(self, dataset: int, after: int = 0) -> list[Decision]:
+        """The log in order, from just past revision ``after``."""
+        with self._reading() as db:
+            rows = db.execute(
+                f"SELECT {DECISION_COLUMNS} FROM decisions "
+                "WHERE revision > ? AND dataset = ? ORDER BY revision",
+                (after, dataset),
+            )
+            return [Decision._make(row) for row in rows]

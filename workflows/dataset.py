@@ -1,0 +1,164 @@
+"""What the three kinds of data set share: a folder, classes, a decision log and a cache."""
+
+import threading
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import ClassVar
+
+import pandas as pd
+
+from ..data.errors import InputError
+from ..data.records import DatasetRecord, Decision, Operation
+from ..data.store import Store
+from .cache import Cache, digest
+from .classes import ClassEditor, Classes
+
+MAX_NOTE_LENGTH = 10_000
+MAX_REVIEWER_LENGTH = 100
+LOG_COLUMNS = [
+    *("revision", "decided_at", "reviewer", "action", "event_id", "start", "end", "label"),
+    *("suggestion", "note", "mode", "undone", "operation", "undoes", "seen"),
+]
+
+
+class Dataset:
+    """A kind adds its contents, read lazily from ``folder``, and its use cases."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, root: Path, store: Store, record: DatasetRecord) -> None:
+        self.root = root
+        self.record = record
+        self.name = record.name
+        self.simulated = record.simulated
+        self.report = record.report
+        self.folder = root / "datasets" / record.folder
+        self.cache = Cache(root / "cache" / record.folder)
+        self.class_editor = ClassEditor(store, record.id)
+        self._store = store
+        self._log: list[Decision] = []
+        self._log_lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} data set {self.name!r}: {self.summary()}>"
+
+    def summary(self) -> str:
+        """A few words on its size and period, for lists of data sets."""
+        raise NotImplementedError
+
+    def classes(self) -> Classes:
+        return Classes.of(self.class_editor.records())
+
+    def add_class(self, name: str) -> None:
+        self.class_editor.add(name)
+
+    def change_class(self, label: str, name: str | None = None, colour: str | None = None) -> None:
+        """Rename or recolour a class. Giving it another class's name merges the two."""
+        self.class_editor.change(self.classes().find(label) or label, name, colour)
+
+    def code_for(self, label: str) -> str:
+        """The code that a decision stores for a label as typed. A new label becomes a class."""
+        return self.classes().find(label) or self.class_editor.add(label)
+
+    def decisions(self) -> list[Decision]:
+        """The whole log, with whatever other threads and processes have added."""
+        with self._log_lock:
+            known = self._log[-1].revision if self._log else 0
+            if fresh := self._store.decisions(self.record.id, after=known):
+                self._log = self._log + fresh  # a new list, since callers may hold the old one
+            return self._log
+
+    def standing(self) -> list[Decision]:
+        """The decisions that have not been undone, oldest first."""
+        return standing(self.decisions())
+
+    def revision(self) -> int:
+        """Rises with every decision and undo."""
+        log = self.decisions()
+        return log[-1].revision if log else 0
+
+    def label_stamp(self) -> str:
+        """Changes whenever labels or class names do: the cache key of what depends on them."""
+        classes = self.classes()
+        return digest([self.revision(), classes.names, classes.position])
+
+    def record_operations(self, operations: Sequence[Operation]) -> None:
+        """Save operations, all or none. They are on disk when this returns; repeats are ignored."""
+        codes = self.classes().position
+        for operation in operations:
+            if not 0 < len(operation.reviewer.strip()) <= MAX_REVIEWER_LENGTH:
+                raise InputError(
+                    f"A decision needs a reviewer's name of up to {MAX_REVIEWER_LENGTH} characters."
+                )
+            if len(operation.note) > MAX_NOTE_LENGTH:
+                raise InputError(f"A note can hold {MAX_NOTE_LENGTH:,} characters at most.")
+            if operation.action == "label" and operation.label not in codes:
+                raise InputError(f"“{self.name}” has no class “{operation.label}”.")
+            if operation.action != "undo":
+                self.check_targets(operation)
+        self._store.append(self.record.id, operations)
+
+    def check_targets(self, operation: Operation) -> None:
+        """Raise InputError unless the operation names events or spans of this data set."""
+        raise InputError(f"“{self.name}” has no labels to decide on.")
+
+    def undo(self, reviewer: str) -> bool:
+        """Take back the reviewer's latest standing operation. False if there is none."""
+        for decision in reversed(self.standing()):
+            if decision.reviewer == reviewer.strip():
+                self.record_operations([Operation("undo", reviewer, undoes=decision.operation)])
+                return True
+        return False
+
+    def log(self) -> pd.DataFrame:
+        """Every decision and undo, with today's class names."""
+        log, classes = self.decisions(), self.classes()
+        table = pd.DataFrame(log, columns=list(Decision._fields), dtype=object)
+        names = {code: classes.name_of(code) for code in classes.position}
+        table["undone"] = table.operation.isin(set(table.undoes))
+        for column in ("label", "suggestion"):
+            table[column] = [names.get(code, code) for code in table[column]]
+        for edge in ("start", "end"):
+            table[edge] = [
+                None if ns is None else f"{pd.Timestamp(ns).isoformat()}Z"
+                for ns in table[f"{edge}_ns"]
+            ]
+        unused = ["start", "end"] if self.kind == "events" else ["event_id"]
+        return table[LOG_COLUMNS].drop(columns=unused).fillna("")
+
+    def export_formats(self) -> list[str]:
+        """The formats that ``export`` can write for this data set, the most natural first."""
+        return []
+
+    def export(
+        self, path: str | PathLike[str], format: str | None = None, changed_only: bool = False
+    ) -> list[str]:
+        """Write the corrected labels, or with ``format="log"`` the decision log.
+
+        Without a format, the file's ending decides. Returns notes on what the format cannot hold.
+        """
+        from ..data.tables import write_table
+
+        target = Path(path)
+        if self.is_source(target):
+            raise InputError(f"{target} is what “{self.name}” came from. Export to another name.")
+        own = [self._store.path, self.folder.parent, self.cache.folder.parent]
+        if any(target.resolve().is_relative_to(part.resolve()) for part in own):
+            raise InputError(f"{target} is part of the project itself. Export to another name.")
+        if format == "log":
+            write_table(self.log(), target)
+            return []
+        return self.export_labels(target, format, changed_only)
+
+    def is_source(self, path: Path) -> bool:
+        """Whether the data set was imported from this path, which no export may overwrite."""
+        return False
+
+    def export_labels(self, path: Path, format: str | None, changed_only: bool) -> list[str]:
+        raise InputError(f"“{self.name}” has no labels to export.")
+
+
+def standing(log: Sequence[Decision]) -> list[Decision]:
+    undone = {decision.undoes for decision in log if decision.action == "undo"}
+    return [d for d in log if d.action != "undo" and d.operation not in undone]

@@ -1,0 +1,1 @@
+"""Labelled events: import, ranking, review and export."""
