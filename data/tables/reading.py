@@ -1,0 +1,179 @@
+"""From a CSV file or a workbook to a grid of text."""
+
+import csv
+import datetime as dt
+import io
+import re
+import zipfile
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from ..archives import checked_members
+from ..errors import InputError
+from ..report import ImportReport
+from .layout import SAMPLE_ROWS, Grid, find_header, lay_out
+from .table import Table
+
+MAX_BYTES = 2 * 1024**3
+MAX_CELLS = 300_000_000
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932"]
+_SEPARATORS = "\t;|,"
+_SAMPLE_CHARACTERS = 1_000_000
+
+
+def read_table(path: Path | str, report: ImportReport) -> Table:
+    """The table in a CSV file or workbook, without the titles and empty rows around it."""
+    return lay_out(read_grid(Path(path), report), report)
+
+
+def read_grid(path: Path, report: ImportReport) -> Grid:
+    """Every cell of a file, before anything is taken for a header."""
+    data = read_bytes(path)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook(path.name, data, report)
+    return _split(path.name, _decode(path.name, data))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path.name} is over {MAX_BYTES >> 30} GB. Split it into parts.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    """A text file in any usual encoding, with its line ends as newlines."""
+    return _decode(path.name, read_bytes(path))
+
+
+def _decode(name: str, data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    text = "" if match is None else str(match)
+    if match is None or text.count("\0", 0, 4096) > 200:
+        raise InputError(f"{name} is neither a text file nor a workbook.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "").lstrip("\ufeff")
+
+
+def _sample(text: str, separator: str) -> list[list[str]]:
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS])
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return list(islice(rows, SAMPLE_ROWS))
+    except csv.Error:
+        return []
+
+
+def _find_separator(text: str) -> tuple[str, int]:
+    """The separator that splits most rows alike, and the longest row that it gives."""
+
+    def regularity(separator: str) -> float:
+        widths = Counter(len(row) for row in samples[separator] if row)
+        alike = max((count for width, count in widths.items() if width > 1), default=0)
+        return alike / max(widths.total(), 1)
+
+    def fit(separator: str) -> tuple[int, float]:
+        # Decimal commas and notes with semicolons split rows evenly too, but not the header.
+        share = regularity(separator)
+        return find_header(samples[separator][:30])[1] if share > 0.2 else 0, share
+
+    samples = {separator: _sample(text, separator) for separator in _SEPARATORS + " "}
+    best = max(_SEPARATORS, key=fit)
+    if regularity(best) < 0.2:
+        best = " " if regularity(" ") > 0.8 else best if regularity(best) else ","
+    return best, max(map(len, samples[best]), default=1)
+
+
+def _split(name: str, text: str) -> Grid:
+    text = re.sub(r"\A\"?sep=.\"?[ \t]*(?=\n)", "", text, flags=re.IGNORECASE)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    separator, width = _find_separator(text)
+    line_count = text.count("\n") + (not text.endswith("\n"))
+    head = text[:_SAMPLE_CHARACTERS]
+    padded = separator == " " or head.count(f"{separator} ") > 0.6 * head.count(separator)
+    frame = _parse(name, text.encode(errors="replace"), separator, width, padded, line_count)
+    cells = frame.to_numpy(dtype=object)
+    lines = np.arange(1, len(cells) + 1)
+    if len(cells) < line_count:
+        breaks = np.array(["".join(row).count("\n") for row in cells.tolist()])
+        lines += np.cumsum(breaks) - breaks
+    return Grid(name, cells, lines, separator)
+
+
+def _parse(
+    name: str, data: bytes, separator: str, width: int, padded: bool, line_count: int
+) -> pd.DataFrame:
+    while width * line_count <= min(MAX_CELLS, 50 * len(data) + 100_000):
+        try:
+            return pd.read_csv(
+                io.BytesIO(data),
+                sep=separator,
+                header=None,
+                names=range(max(width, 1)),
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=padded,
+            )
+        except pd.errors.ParserError as error:
+            if longer := re.search(r"saw (\d+)", str(error)):
+                width = max(int(longer[1]), width + width // 2)
+            elif opened := re.search(r"string starting at row (\d+)", str(error)):
+                raise InputError(
+                    f"{name}, line {int(opened[1]) + 1}: a quotation mark opens and never closes."
+                ) from error
+            else:
+                raise InputError(f"{name} cannot be read as a table.") from error
+    raise InputError(
+        f"{name} has {line_count:,} lines of up to {width:,} cells: too uneven for a table, "
+        f"or over the limit of {MAX_CELLS:,} cells."
+    )
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, dt.datetime | dt.time) and value.microsecond:
+        return str(value).removesuffix("000")
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _read_workbook(name: str, data: bytes, report: ImportReport) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    grids: dict[str, Grid] = {}
+    try:
+        if data.startswith(b"PK"):
+            checked_members(zipfile.ZipFile(io.BytesIO(data)), name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for title in book.sheet_names:
+            rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            if rows and rows[0]:
+                cells = np.array([list(map(_cell_text, row)) for row in rows], dtype=object)
+                grids[title] = Grid(name, cells, np.arange(1, len(cells) + 1), "")
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"{name} cannot be opened as a workbook: {error}") from error
+    if not grids:
+        raise InputError(f"{name} is empty.")
+
+    def promise(title: str) -> tuple[bool, int]:
+        cells = grids[title].cells
+        named = find_header(cells[:SAMPLE_ROWS].tolist())[1] > 0
+        return named and cells.shape[1] > 1, int((cells != "").sum())
+
+    chosen = max(grids, key=promise)
+    if others := [f"'{title}'" for title in grids if title != chosen]:
+        report.assumed.append(
+            f"{name}: the table is on sheet '{chosen}'. Not read: {', '.join(others)}."
+        )
+    return grids[chosen]

@@ -1,0 +1,121 @@
+"""Tables out, as CSV or Excel. Text never becomes a formula."""
+
+import csv
+import io
+import os
+import re
+import secrets
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from .times import format_times
+
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![-+]*$|[\d.,]+([eE][-+]?\d+)?\s*$)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_EXACT_NUMBER = re.compile(r"(?=.{0,15}$)(0|-?[1-9]\d*|-?(0|[1-9]\d*)\.(?!0000)\d*[1-9])?")
+
+
+def as_text(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would otherwise evaluate it."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def as_typed(cell: str) -> str:
+    """Undo ``as_text``, for a table that was exported and has come back."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def _values(column: pd.Series) -> list[Any]:
+    if pd.api.types.is_datetime64_any_dtype(column):
+        utc = column if column.dt.tz is None else column.dt.tz_convert(None)
+        return format_times(utc.to_numpy()).tolist()
+    return column.astype(object).where(column.notna(), "").tolist()
+
+
+def table_bytes(
+    frame: pd.DataFrame,
+    format: str = "csv",
+    *,
+    separator: str = ",",
+    verbatim: Collection[str] = (),
+) -> bytes:
+    """A frame as UTF-8 CSV or as a workbook. Times are ISO 8601 in UTC.
+
+    In CSV, the ``verbatim`` columns are written untouched: they hold a CSV source's own cells.
+    """
+    names = [str(name) for name in frame.columns]
+    columns = [_values(frame.iloc[:, i]) for i in range(len(names))]
+    if format == "xlsx":
+        return _workbook(names, columns)
+    for i, name in enumerate(names):
+        if name not in verbatim:
+            names[i] = as_text(name)
+            columns[i] = [as_text(v) if isinstance(v, str) else v for v in columns[i]]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue().encode(errors="replace")
+
+
+def _workbook(names: list[str], columns: list[list[Any]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if len(names) > _EXCEL_COLUMNS or any(len(column) >= _EXCEL_ROWS for column in columns):
+        raise InputError("The table is larger than an Excel sheet. Export it as CSV.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Tremorlens")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value if isinstance(value, int | float) else cell(str(value))
+        text = _CONTROL.sub("", value)[:_EXCEL_CHARACTERS]
+        if not text.startswith(("=", "#")):
+            return text or None
+        literal = WriteOnlyCell(sheet, text)
+        literal.data_type = "s"
+        return literal
+
+    for i, column in enumerate(columns):
+        # Text becomes a number only where Excel shows it with the same spelling.
+        if all(isinstance(value, str) and _EXACT_NUMBER.fullmatch(value) for value in column):
+            columns[i] = [float(value) if value else "" for value in column]
+    for row in (names, *zip(*columns, strict=True)):
+        sheet.append([cell(value) for value in row])
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def write_table(
+    frame: pd.DataFrame, path: Path | str, *, separator: str = ",", verbatim: Collection[str] = ()
+) -> None:
+    """Write a workbook if the name ends in ``.xlsx``, else CSV. The file is whole or untouched."""
+    format = "xlsx" if Path(path).suffix.lower() == ".xlsx" else "csv"
+    write_atomically(Path(path), table_bytes(frame, format, separator=separator, verbatim=verbatim))
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    try:
+        if path.is_char_device() or path.is_fifo():
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.parent / f".{secrets.token_hex(6)}.part"
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
