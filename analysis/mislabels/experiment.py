@@ -1,0 +1,109 @@
+"""The paper's two result tables: mismatches per clustering, and classifier errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import AnalysisError
+from .classifiers import bayes_linear, bayes_quadratic, nearest_neighbour
+from .clusterings import METHODS, Clusterings, Codes, is_degenerate, match_clusters
+
+RUNS = 10
+TRAINING_PER_CLASS = 60
+PROTOTYPES_PER_CLASS = 10
+CLASSIFIERS = ("BayesNL", "1-NN", "BayesNQ")
+
+
+@dataclass(frozen=True)
+class Mismatches:
+    """Events whose cluster stands for another class than their label, over the runs."""
+
+    method: str
+    mean: float
+    spread: float  # standard deviation
+    share: float
+    degenerate: bool  # in most runs; such a clustering gets no row of errors
+
+
+@dataclass(frozen=True)
+class Errors:
+    """The share of test events that a classifier gets wrong, over the runs."""
+
+    labels: str  # "original", or a clustering: scoring on those labels is circular
+    classifier: str
+    mean: float
+    spread: float
+
+
+@dataclass(frozen=True)
+class Experiment:
+    classes: tuple[int, ...]
+    n_events: int
+    training_sizes: tuple[int, ...]  # per class, on the original labels
+    mismatches: tuple[Mismatches, ...]
+    errors: tuple[Errors, ...]
+
+
+def training_size(class_size: int) -> int:
+    """60 events, or half of a class too small to leave as many for the test."""
+    return min(TRAINING_PER_CLASS, (class_size + 1) // 2)
+
+
+def classifier_errors(matrix: NDArray[np.floating], labels: Codes, run: int) -> list[float]:
+    """The error of each of ``CLASSIFIERS`` on one random split; NaN if no event is left to test."""
+    rng = np.random.default_rng(run)
+    classes = [rng.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]
+    drawn = [members[: training_size(len(members))] for members in classes]
+    train = np.concatenate(drawn)
+    prototypes = np.concatenate([members[:PROTOTYPES_PER_CLASS] for members in drawn])
+    test = np.setdiff1d(np.arange(len(labels)), train)
+    if not len(test):
+        return [np.nan] * len(CLASSIFIERS)
+    space = matrix[prototypes].T.astype(np.float64)
+    predictions = (
+        bayes_linear(space[train], labels[train], space[test]),
+        nearest_neighbour(matrix[train].T[test], labels[train]),
+        bayes_quadratic(space[train], labels[train], space[test]),
+    )
+    return [float(np.mean(predicted != labels[test])) for predicted in predictions]
+
+
+def run_experiment(
+    matrix: NDArray[np.floating], labels: Codes, classes: Sequence[int] | None = None
+) -> Experiment:
+    """Both tables for the labelled events of ``classes`` (default: all), clustered on their own."""
+    chosen = np.flatnonzero(labels >= 0 if classes is None else np.isin(labels, classes))
+    labels = labels[chosen]
+    present, sizes = np.unique(labels, return_counts=True)
+    if len(present) < 2:
+        raise AnalysisError("Comparing clusters with classes needs events of at least two classes.")
+    matrix = np.asarray(matrix if len(chosen) == len(matrix) else matrix[np.ix_(chosen, chosen)])
+    clusterings = Clusterings(matrix)
+
+    mismatches, labellings = [], {"original": dict.fromkeys(range(RUNS), labels)}
+    for method in METHODS:
+        runs = [
+            match_clusters(clusterings.clusters(method, len(present), run), labels)
+            for run in range(RUNS)
+        ]
+        counts = np.array([(matched != labels).sum() for matched in runs])
+        sound = {run: found for run, found in enumerate(runs) if not is_degenerate(found, labels)}
+        degenerate, mean = len(sound) < RUNS / 2, float(counts.mean())
+        spread = float(counts.std(ddof=1))
+        mismatches.append(Mismatches(method, mean, spread, mean / len(labels), degenerate))
+        if not degenerate:
+            labellings[method] = sound
+
+    errors = []
+    for source, by_run in labellings.items():
+        table = np.array([classifier_errors(matrix, found, run) for run, found in by_run.items()])
+        errors += [
+            Errors(source, name, float(column.mean()), float(column.std(ddof=1)))
+            for name, column in zip(CLASSIFIERS, table.T, strict=True)
+        ]
+    training = tuple(training_size(size) for size in sizes.tolist())
+    return Experiment(
+        tuple(present.tolist()), len(labels), training, tuple(mismatches), tuple(errors)
+    )

@@ -1,0 +1,66 @@
+"""Rank events by the probability that their label is wrong.
+
+Two steps. ``Evidence`` ignores the labels, is slow to build and is cached: every field is a NumPy
+array, so ``Evidence(**{name: np.load(...)})`` restores it. A ``Ranker`` then turns labels into a
+``Ranking`` in milliseconds::
+
+    evidence = from_waveforms(traces, times, columns)   # or from_features, from_dissimilarities
+    ranker = Ranker(evidence, "learning")               # or "paper"; see METHODS
+    ranking = ranker.rank(Labels(original, current, reviewed, n_classes))
+    ranking.order[:10], ranking.score[row], ranking.reason(row, class_names)
+
+A "row" is always a row of the catalogue, and a class is an integer code, with -1 for none.
+
+Building evidence
+    ``times`` is datetime64 or epoch seconds (NaT or NaN if unknown), or None. ``columns`` maps
+    names to the catalogue's other numeric columns; ids and copies of the label are recognised.
+    ``from_features`` takes an (events, features) table with NaN for blanks, and
+    ``from_dissimilarities`` a square matrix. Key the cache with ``EVIDENCE_ALGORITHM_VERSION``.
+
+Evidence
+    ``rows``: those that can be judged. ``frequencies_hz`` and ``spectra[row]``: unit area, NaN
+    for a data problem, no columns without waveforms. ``slow_traces``: too slow for that band.
+    ``neighbours[row]`` and ``neighbour_dissimilarities[row]``: nearest first, -1 and NaN for a
+    data problem. ``sample``: all of ``rows`` up to ``SAMPLE_SIZE``, past it a random sample.
+    ``paper_matrix`` and ``combined_matrix``: square, over ``sample``. ``clusterings()``: the
+    paper's five over ``sample``, with ``.tree(method)`` and ``.clusters(method, k)``.
+    The paper's tables are ``mislabels.experiment.run_experiment(paper_matrix, labels[sample])``,
+    keyed by ``PAPER_ALGORITHM_VERSION``, and the map is ``mislabels.projection.map_2d(matrix)``.
+
+Labels
+    ``reviewed`` is true where a person kept or changed the label; "unsure" is not reviewed.
+    After a merge of classes, recode ``original`` as well as ``current``.
+
+Ranking
+    ``score``: 0 once reviewed; NaN for a data problem, an unlabelled event, or a class in
+    ``unjudged_classes``. ``probabilities``: (rows, classes). ``alternative``: the likeliest class
+    other than the current one. ``suggested``: that class if the label is more likely wrong than
+    right or is missing, else the current one. ``order``: undecided scored rows, most suspect first.
+    ``reason(row, class_names)``: plain words, made on demand. A ranking depends only on the
+    evidence and the labels (``RANKING_ALGORITHM_VERSION``), and ``rank`` is safe across threads.
+"""
+
+from .contract import Detector, Labels
+from .evidence import SAMPLE_SIZE, Evidence
+from .ranker import METHODS, Ranker, Ranking
+from .sources import from_dissimilarities, from_features, from_waveforms
+
+EVIDENCE_ALGORITHM_VERSION = 1
+PAPER_ALGORITHM_VERSION = 1
+RANKING_ALGORITHM_VERSION = 1
+
+__all__ = [
+    "EVIDENCE_ALGORITHM_VERSION",
+    "METHODS",
+    "PAPER_ALGORITHM_VERSION",
+    "RANKING_ALGORITHM_VERSION",
+    "SAMPLE_SIZE",
+    "Detector",
+    "Evidence",
+    "Labels",
+    "Ranker",
+    "Ranking",
+    "from_dissimilarities",
+    "from_features",
+    "from_waveforms",
+]
