@@ -1,0 +1,169 @@
+"""Scores of a classification: confusion matrices, ROC and precision-recall curves.
+
+A score whose denominator is empty is NaN, so that "cannot be judged" never reads as zero.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> NDArray[np.float64]:
+    """``top / bottom``, and NaN where both are zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.true_divide(top, bottom, dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """``counts[i, j]`` samples of class i were called class j. Rates come one per class.
+
+    >>> Confusion.of([0, 0, 1, 1], [0, 1, 1, 1], classes=2).recall.tolist()
+    [0.5, 1.0]
+    """
+
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, truth: ArrayLike, predicted: ArrayLike, classes: int) -> Self:
+        """Count pairs of class codes. A negative code on either side leaves the pair out."""
+        truth, predicted = np.asarray(truth, np.int64), np.asarray(predicted, np.int64)
+        cells = (truth * classes + predicted)[(truth >= 0) & (predicted >= 0)]
+        return cls(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def hits(self) -> NDArray[np.int64]:
+        return np.diag(self.counts)
+
+    @property
+    def support(self) -> NDArray[np.int64]:
+        return self.counts.sum(axis=1)
+
+    @property
+    def called(self) -> NDArray[np.int64]:
+        return self.counts.sum(axis=0)
+
+    @property
+    def accuracy(self) -> float:
+        return float(ratio(self.hits.sum(), self.total))
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's kappa: agreement beyond what the margins give by chance."""
+        chance = ratio(self.support.astype(float) @ self.called, float(self.total) ** 2)
+        return float(ratio(self.accuracy - chance, 1 - chance))
+
+    @property
+    def precision(self) -> NDArray[np.float64]:
+        return ratio(self.hits, self.called)
+
+    @property
+    def recall(self) -> NDArray[np.float64]:
+        """The true positive rate."""
+        return ratio(self.hits, self.support)
+
+    @property
+    def f1(self) -> NDArray[np.float64]:
+        return ratio(2 * self.hits, self.support + self.called)
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1 of the classes that occur on either side."""
+        return float(ratio(np.nansum(self.f1), np.isfinite(self.f1).sum()))
+
+    @property
+    def false_negative_rate(self) -> NDArray[np.float64]:
+        return 1 - self.recall
+
+    @property
+    def false_positive_rate(self) -> NDArray[np.float64]:
+        return ratio(self.called - self.hits, self.total - self.support)
+
+    @property
+    def true_negative_rate(self) -> NDArray[np.float64]:
+        return 1 - self.false_positive_rate
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Hits and false alarms when a score at or above each threshold, highest first, says yes."""
+
+    thresholds: NDArray[np.float64]
+    hits: NDArray[np.int64]
+    false_alarms: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, positive: ArrayLike, score: ArrayLike) -> Self:
+        positive, score = np.asarray(positive, bool), np.asarray(score)
+        levels, counts = np.unique(score, return_counts=True)
+        hits = positive.sum() - np.searchsorted(np.sort(score[positive]), levels)[::-1]
+        called = np.cumsum(counts[::-1])
+        return cls(np.r_[np.inf, levels[::-1]], np.r_[0, hits], np.r_[0, called - hits])
+
+    @property
+    def recall(self) -> NDArray[np.float64]:
+        return ratio(self.hits, self.hits[-1])
+
+    @property
+    def false_positive_rate(self) -> NDArray[np.float64]:
+        return ratio(self.false_alarms, self.false_alarms[-1])
+
+    @property
+    def precision(self) -> NDArray[np.float64]:
+        return ratio(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def auc(self) -> float:
+        """The area under the ROC curve."""
+        if not (self.hits[-1] and self.false_alarms[-1]):
+            return np.nan
+        return float(np.trapezoid(self.recall, self.false_positive_rate))
+
+    @property
+    def average_precision(self) -> float:
+        """Precision averaged over the positives, with no interpolation."""
+        return float(np.diff(self.recall) @ self.precision[1:]) if self.hits[-1] else np.nan
+
+    def index(self, threshold: float) -> int:
+        """The point of the curve that a threshold selects."""
+        return int(np.searchsorted(-self.thresholds, -threshold, side="right")) - 1
+
+    def at(self, threshold: float) -> Confusion:
+        """The two-class matrix at a threshold, with the positive class first."""
+        hits, alarms = self.hits[self.index(threshold)], self.false_alarms[self.index(threshold)]
+        misses, quiet = self.hits[-1] - hits, self.false_alarms[-1] - alarms
+        return Confusion(np.array([[hits, misses], [alarms, quiet]]))
+
+
+def resampled_average_precision(
+    positive: NDArray[np.bool_], score: NDArray[Any], unit: NDArray[Any], draws: int = 500
+) -> NDArray[np.float64]:
+    """Average precision when whole units, such as episodes, are drawn with replacement.
+
+    Positives and negatives are drawn apart, so no draw lacks either. The draws depend on ``unit``
+    and ``positive`` alone, so the results of two models pair up draw by draw.
+    """
+    random = np.random.default_rng(0)
+    levels = np.unique(score[positive])
+    # The first threshold, from the top, at which each sample is called positive.
+    step = len(levels) - np.searchsorted(levels, score, side="right")
+    sides = []
+    for side in (positive, ~positive):
+        names, member = np.unique(unit[side], return_inverse=True)
+        shape = (len(names), len(levels) + 1)
+        counts = sparse.csr_array((np.ones(len(member)), (member, step[side])), shape=shape)
+        copies = random.multinomial(len(names), np.full(len(names), 1 / len(names)), size=draws)
+        sides.append((counts.T.tocsr(), copies))
+    results = np.empty(draws)
+    for draw in range(draws):
+        found, alarms = (counts @ copies[draw] for counts, copies in sides)
+        precision = ratio(found.cumsum(), (found + alarms).cumsum())
+        results[draw] = np.nansum(found * precision) / found.sum()
+    return results
