@@ -27,7 +27,7 @@ def _roles(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dic
 
 
 def import_options(command: Command) -> Command:
-    """Adds ``name``, ``timezone``, ``day_first`` and ``columns``, as the API's imports take them."""
+    """Adds ``name``, ``timezone``, ``day_first`` and ``columns``, as the API takes them."""
     options = [
         click.option("--name", help="The data set's name."),
         click.option("--timezone", metavar="ZONE", help="For times with no zone. Default: UTC."),

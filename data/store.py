@@ -20,6 +20,7 @@ SCHEMA_VERSION = 1
 LOCK_WAIT_S = 15
 
 SCHEMA = (
+    "CREATE TABLE project AS SELECT lower(hex(randomblob(16))) AS id",
     """CREATE TABLE datasets (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
         folder TEXT NOT NULL, simulated INTEGER NOT NULL, imported_at TEXT NOT NULL,
@@ -86,6 +87,11 @@ class Store:
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")
+
+    def identity(self) -> str:
+        """Tells this project from another served later at the same address."""
+        with self._reading() as db:
+            return db.execute("SELECT id FROM project").fetchone()[0]
 
     def datasets(self) -> list[DatasetRecord]:
         with self._reading() as db:

@@ -1,0 +1,1 @@
+"""Layouts and callbacks. Each module or folder here that defines ``PAGE`` is a page."""

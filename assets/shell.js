@@ -1,0 +1,97 @@
+// Routing, with the view held in the URL; the theme; the progress of jobs.
+(() => {
+  "use strict";
+  const { api, on, tell, whenAdded } = tremorlens;
+  const openSettings = new Set();
+  let routes = 0;
+
+  /** Draw the page that the address bar names. */
+  function redraw() {
+    const path = location.pathname.split("/").pop();
+    document.body.classList.add("loading");
+    dash_clientside.set_props("route", {
+      data: { path, query: location.search.slice(1), count: ++routes },
+    });
+  }
+
+  function go(address) {
+    history.pushState(null, "", address);
+    redraw();
+  }
+
+  /** Keep values in the URL without drawing again; null removes one. */
+  function setParams(values) {
+    const url = new URL(location);
+    for (const [name, value] of Object.entries(values)) {
+      if (value == null) url.searchParams.delete(name);
+      else url.searchParams.set(name, typeof value === "object" ? JSON.stringify(value) : value);
+    }
+    history.replaceState(null, "", url);
+  }
+
+  Object.assign(tremorlens, { go, redraw, setParams });
+  addEventListener("popstate", redraw);
+  on("click", "a[href]:not([download], [target])", (link, event) => {
+    const plainClick = !(event.ctrlKey || event.metaKey || event.shiftKey);
+    if (!plainClick || link.origin !== location.origin) return;
+    event.preventDefault();
+    link.blur();
+    go(link.href);
+  });
+
+  on("change", "#switcher", ({ value }) => go(value));
+
+  (window.dash_clientside ??= {}).shell = {
+    navigate: (request) => void (request?.to ? go(request.to) : redraw()),
+    shown(page) {
+      if (page.path !== tremorlens.shown.path) document.getElementById("page").scrollTop = 0;
+      tremorlens.shown = page;
+      document.title = [page.title, page.dataset, "Tremorlens"].filter(Boolean).join(" · ");
+      history.replaceState(null, "", page.path + location.search);
+      if (page.dataset) setParams({ dataset: page.dataset });
+      document.body.classList.remove("loading");
+    },
+    message({ text, tone }) {
+      document.body.classList.remove("loading");
+      tell(text, tone);
+    },
+    paramChanged(value, id) {
+      setParams({ [id.param]: value });
+      if (id.redraw) redraw();
+    },
+  };
+
+  on("click", "#theme-switch", () => {
+    const root = document.documentElement.dataset;
+    root.bsTheme = root.bsTheme === "dark" ? "light" : "dark";
+    localStorage.setItem("tremorlens:theme", root.bsTheme);
+  });
+
+  on("toggle", "[data-keep-open]", ({ open, dataset }) => {
+    openSettings[open ? "add" : "delete"](dataset.keepOpen);
+  });
+  whenAdded("[data-keep-open]", (details) => {
+    details.open ||= openSettings.has(details.dataset.keepOpen);
+  });
+
+  async function followJobs() {
+    for (const panel of document.querySelectorAll("[data-job]")) {
+      const status = await api(`jobs/${panel.dataset.job}`).catch(() => null);
+      if (!status || !panel.isConnected || document.body.classList.contains("loading")) continue;
+      if (status.state !== "running") {
+        redraw();
+        break;
+      }
+      panel.querySelector(".job-stage").dataset.text = status.stage;
+      const bar = panel.querySelector("progress");
+      if (status.share === null) bar.removeAttribute("value");
+      else bar.value = status.share;
+    }
+    setTimeout(followJobs, 250);
+  }
+  followJobs();
+  on("click", "[data-cancel-job]", ({ dataset }) => api(`jobs/${dataset.cancelJob}/cancel`, {}));
+  on("click", "[data-forget-job]", ({ dataset }) =>
+    api(`jobs/${dataset.forgetJob}/forget`, {}).then(redraw),
+  );
+})();

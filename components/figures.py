@@ -1,0 +1,92 @@
+"""The look that every figure shares, and the one helper that puts a figure on a page.
+
+Figures are drawn for paper: dark ink on white. The style sheet swaps ``INK``, ``MUTED``, ``GRID``
+and white for their dark-theme values, so no figure knows the theme and downloads are always light.
+It cannot reach WebGL traces, which should use class colours or ``MUTED``.
+"""
+
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+from dash import dcc, html
+
+INK = "#2b3442"
+MUTED = "#7b8696"
+GRID = "#e6e9ee"
+ACCENT = "#c8501e"
+FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
+
+# Shading from nothing to blue suits both themes, and leaves text on it readable.
+SHADING = [[0, "rgba(46,132,204,0.03)"], [1, "rgba(46,132,204,0.7)"]]
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star")
+
+_AXIS = {
+    **{"gridcolor": GRID, "linecolor": GRID, "zerolinecolor": GRID, "tickcolor": GRID},
+    **{"automargin": True, "title": {"standoff": 6, "font": {"size": 11}}},
+    "tickfont": {"size": 10},
+}
+TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 11, "color": INK},
+        **{"paper_bgcolor": "#fff", "plot_bgcolor": "#fff", "xaxis": _AXIS, "yaxis": _AXIS},
+        "margin": {"l": 48, "r": 12, "t": 28, "b": 36},
+        "colorway": [INK, ACCENT, "#2e84cc", "#8a63b8", "#3a9d78", "#b8932f", MUTED],
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "hoverlabel": {"font": {"family": FONT, "size": 11}},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": MUTED, "activecolor": ACCENT},
+    }
+}
+CONFIG = {
+    **{"displaylogo": False, "showSendToCloud": False, "showTips": False, "responsive": True},
+    "modeBarButtonsToRemove": ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+}
+
+
+def plain(text: object) -> str:
+    """Users' text, safe for any title, tick, legend or hover: Plotly renders markup in them all."""
+    return escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def translucent(colour: str, alpha: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{alpha})"
+
+
+def class_symbol(position: int) -> str:
+    """The marker that goes with a class's colour, so that colour is never the only cue."""
+    return SYMBOLS[position % len(SYMBOLS)]
+
+
+def new_figure(traces: list[dict[str, Any]] | None = None, **layout: Any) -> go.Figure:
+    """A figure in the house style, from plain dicts with nested keys spelled out.
+
+    It skips Plotly's validation, which takes longer than most analyses do.
+    """
+    return go.Figure(
+        {"data": traces or [], "layout": {"template": TEMPLATE, **layout}}, _validate=False
+    )
+
+
+def save_buttons(name: str) -> html.Div:
+    return html.Div(
+        [
+            html.Button(
+                kind.upper(),
+                title=f"Download as {kind.upper()}",
+                **{"data-save-figure": kind, "data-name": name},
+            )
+            for kind in ("svg", "png")
+        ],
+        className="save-buttons",
+    )
+
+
+def graph(
+    figure: go.Figure | dict[str, Any], name: str, height: int | str = 320, **props: Any
+) -> html.Div:
+    """A figure with its download buttons; ``name`` names the file, ``props`` go to dcc.Graph."""
+    config = CONFIG | props.pop("config", {})
+    plot = dcc.Graph(figure=figure, config=config, style={"height": height}, **props)
+    return html.Div([plot, save_buttons(name)], className="figure-box")

@@ -1,0 +1,94 @@
+"""The small parts that pages are made of."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import html
+
+
+def page_header(title: str, how_to_read: str, *controls: Any) -> html.Header:
+    """A page's title, its one sentence on how to read it, and its main controls."""
+    words = html.Div([html.H1(title), html.P(how_to_read)], className="page-words")
+    return html.Header([words, toolbar(*controls)], className="page-header")
+
+
+def toolbar(*controls: Any) -> html.Div:
+    return html.Div(list(controls), className="toolbar")
+
+
+def card(title: str, *children: Any, hint: str = "", controls: Iterable[Any] = ()) -> html.Section:
+    words = html.Div([html.H2(title), html.P(hint) if hint else None])
+    head = html.Div([words, toolbar(*controls)], className="panel-head")
+    return html.Section([head, *children], className="panel")
+
+
+def columns(*children: Any, widths: Iterable[float] | None = None) -> html.Div:
+    """Side by side, in proportion to ``widths``; stacked in a narrow window."""
+    template = " ".join(f"minmax(0,{width}fr)" for width in widths or [1] * len(children))
+    return html.Div(list(children), className="columns", style={"--columns": template})
+
+
+def stat(value: str, caption: str, detail: str = "") -> html.Div:
+    parts = [html.Span(caption), html.Strong(value), html.Small(detail) if detail else None]
+    return html.Div(parts, className="stat")
+
+
+def stats(*items: html.Div) -> html.Div:
+    return html.Div(list(items), className="stats")
+
+
+def class_chip(name: str, colour: str) -> html.Span:
+    return html.Span(name, className="chip", style={"--chip": colour})
+
+
+def notice(children: Any, tone: str = "info") -> html.Div:
+    """``tone`` is info, good, warning or error."""
+    role = "alert" if tone == "error" else "note"
+    return html.Div(children, className=f"notice notice-{tone}", role=role)
+
+
+def empty(title: str, advice: str, *actions: Any) -> html.Div:
+    return html.Div([html.H2(title), html.P(advice), toolbar(*actions)], className="empty")
+
+
+def field(caption: str, control: Any) -> html.Label:
+    return html.Label([html.Span(caption), control], className="field")
+
+
+def _options(options: Mapping[Any, str] | Iterable[Any]) -> list[dict[str, Any]]:
+    captions = options if isinstance(options, Mapping) else {value: value for value in options}
+    return [{"value": str(value), "label": str(caption)} for value, caption in captions.items()]
+
+
+def select(id: Any, options: Mapping[Any, str] | Iterable[Any], value: Any) -> dbc.Select:
+    """A drop-down list of values, or of value: caption. Its value is always text."""
+    return dbc.Select(id=id, options=_options(options), value=str(value), size="sm")
+
+
+def segments(id: Any, options: Mapping[Any, str] | Iterable[Any], value: Any) -> dbc.RadioItems:
+    """A row of buttons of which one is down, for two to five choices. Its value is always text."""
+    return dbc.RadioItems(id=id, options=_options(options), value=str(value), className="segments")
+
+
+def ticks(
+    id: Any, options: Mapping[Any, str] | Iterable[Any], values: Iterable[Any]
+) -> dbc.Checklist:
+    return dbc.Checklist(id=id, options=_options(options), value=[*map(str, values)], inline=True)
+
+
+def number(id: Any, value: float | None, **props: Any) -> dbc.Input:
+    """Reports its value on Enter or on leaving it, not at each digit."""
+    props.setdefault("step", "any")
+    return dbc.Input(id=id, type="number", value=value, size="sm", debounce=True, **props)
+
+
+def button(caption: Any, primary: Any = False, **props: Any) -> html.Button:
+    return html.Button(caption, className="button primary" if primary else "button", **props)
+
+
+def settings(*fields: Any, title: str = "Settings") -> html.Details:
+    """Controls tucked away. It stays open when the page is drawn again."""
+    return html.Details(
+        [html.Summary(title), toolbar(*fields)], className="settings", **{"data-keep-open": title}
+    )

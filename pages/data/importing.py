@@ -1,0 +1,188 @@
+"""Drop files, check the preview, import."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+from zoneinfo import available_timezones
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, State, dcc, html
+
+from ...components.tables import table
+from ...components.widgets import button, card, field, notice, segments, select, toolbar
+from ...data.options import ReadOptions
+from ...workflows.preview import Choice, Preview
+from ...workflows.uploads import MAX_BYTES, MAX_FILES, TOO_LARGE, Upload, import_upload
+from ..page import Page, View, current_jobs, current_project, go_to, link, param
+from ..waiting import job_panel, section
+from .listing import report_lines
+
+KINDS = {"events": "Events", "series": "Time series", "catalog": "Earthquakes"}
+WHAT_TO_DROP = {
+    "events": "A catalogue (CSV, Excel, Nordic, QuakeML, Swarm tags or SeisBench) and its "
+    "waveforms, in any format that ObsPy reads.",
+    "series": "A table of channels over time, one file per station, or RSAM files; "
+    "and a table of labelled intervals if you have one.",
+    "catalog": "One or more earthquake catalogues: ComCat CSV, QuakeML or a plain table.",
+}
+DAY_ORDERS = {"auto": "As the file shows", "day": "Day first", "month": "Month first"}
+AUTOMATIC = "\N{EM DASH}"
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the user has filled in, all of which the URL holds."""
+
+    view: View
+
+    @property
+    def kind(self) -> str:
+        return self.view.choice("kind", KINDS)
+
+    def _group(self, prefix: str) -> dict[str, str]:
+        prefix = f"{self.kind}.{prefix}."
+        return {
+            name.removeprefix(prefix): value
+            for name, value in self.view.params.items()
+            if name.startswith(prefix) and value not in ("", AUTOMATIC)
+        }
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return self._group("choice")
+
+    @property
+    def options(self) -> ReadOptions:
+        day_first = {"day": True, "month": False}.get(self.view.text("days"))
+        return ReadOptions(self.view.text("zone") or None, day_first, self._group("role"))
+
+
+def _drop_zone(upload: Upload, kind: str, sizes: list[int]) -> html.Div:
+    title = "Drop files, a folder or a zip here"
+    if sizes:
+        title = f"Uploaded: {len(sizes):,} files, {sum(sizes) / 1e6:,.1f} MB. Drop more here"
+    return html.Div(
+        [html.Strong(title), html.P(WHAT_TO_DROP[kind]), html.Div(className="pickers")],
+        id="drop-zone",
+        className="filled" if sizes else "",
+        **{"data-upload": upload.id, "data-too-large": TOO_LARGE},
+        **{"data-bytes-left": MAX_BYTES - sum(sizes), "data-files-left": MAX_FILES - len(sizes)},
+    )
+
+
+def _text(name: str, value: str, **props: Any) -> dbc.Input:
+    return dbc.Input(id=param(name, redraw=False), value=value, size="sm", **props)
+
+
+def _choice(form: Form, choice: Choice) -> html.Label:
+    name = f"{form.kind}.choice.{choice.name}"
+    value = form.view.text(name, choice.default)
+    if choice.options:
+        return field(choice.caption, select(param(name, redraw=False), choice.options, value))
+    return field(choice.caption, _text(name, value))
+
+
+def _roles(form: Form, preview: Preview) -> html.Div:
+    columns = [AUTOMATIC, *map(str, preview.head.columns)]
+    return toolbar(
+        *(
+            field(
+                role.replace("_", " ").capitalize(),
+                select(param(f"{form.kind}.role.{role}"), columns, column or AUTOMATIC),
+            )
+            for role, column in preview.roles.items()
+        )
+    )
+
+
+def _preview(form: Form, upload: Upload) -> list[Any]:
+    view, preview = form.view, upload.preview(form.kind, form.options)
+    zones = select(param("zone"), {"": "UTC"} | {z: z for z in sorted(available_timezones())}, "")
+    zones.value = view.text("zone")
+    names = [record.name for record in current_project().records(form.kind)]
+    return [
+        table(preview.head, "preview", max_rows=6) if preview.head.size else None,
+        html.Ul([html.Li(note) for note in preview.notes], className="report"),
+        html.H3("Columns") if preview.roles else None,
+        _roles(form, preview),
+        html.H3("Options"),
+        toolbar(
+            field(
+                "Name (an existing one is added to)",
+                _text("name", view.text("name"), placeholder="From the file", list="known-names"),
+            ),
+            field("Times with no zone are in", zones),
+            field("Dates like 03/04", select(param("days"), DAY_ORDERS, view.text("days", "auto"))),
+            *(_choice(form, choice) for choice in preview.choices),
+        ),
+        html.Datalist([html.Option(value=name) for name in names], id="known-names"),
+        notice(preview.problem, "error") if preview.problem else None,
+    ]
+
+
+def _imported(name: str) -> html.Section:
+    from ..shell import home_of
+
+    dataset = current_project().dataset(name)
+    home: Page = home_of(dataset.record)
+    actions = toolbar(
+        html.A(f"Open {home.title}", href=link(home.path, name), className="button primary"),
+        html.A("Import more", href=link("data"), className="button"),
+    )
+    done = notice(f"Imported “{name}”: {dataset.summary()}.", "good")
+    return card("Import", done, report_lines(dataset.report), actions)
+
+
+def layout(view: View) -> html.Section:
+    form, job = Form(view), current_jobs().get(view.text("job"))
+    if job and job.state == "done":
+        return _imported(job.message)
+    if job and job.state == "running":
+        return card("Import", job_panel(job), hint="Nothing changes until all of it has been read.")
+    upload = Upload(current_project(), view.text("upload") or uuid4().hex)
+    sizes = [path.stat().st_size for path in upload.files()]
+    parts: list[Any] = [_drop_zone(upload, form.kind, sizes)]
+    if sizes:
+        outcome = job.message or "The import was cancelled, and nothing changed." if job else ""
+        parts += [
+            html.Div(section(_preview, form, upload), className="stack"),
+            notice(outcome, "error") if outcome else None,
+            toolbar(
+                button("Import", primary=True, id="import-start"),
+                button("Discard these files", id="import-discard"),
+            ),
+            dcc.Store(id="import-form"),
+            dcc.Store(id="import-upload", data=upload.id),
+        ]
+    return card("Import", *parts, controls=[segments(param("kind"), KINDS, form.kind)])
+
+
+def _start(params: dict[str, str]) -> None:
+    form = Form(View(None, params))
+    current_jobs().forget(params.get("job", ""))
+    arguments = {
+        **{"upload": params["upload"], "kind": form.kind, "options": form.options},
+        **{"name": params.get("name", "").strip() or None, "choices": form.choices},
+    }
+    job = current_jobs().start(import_upload, None, arguments)
+    go_to(link("data", **params | {"job": job.id}))
+
+
+def _discard(_: int, upload: str) -> None:
+    Upload(current_project(), upload).discard()
+    go_to(link("data"))
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        "() => dash_clientside.set_props('import-form', "
+        "{data: Object.fromEntries(new URLSearchParams(location.search))})",
+        Input("import-start", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    app.callback(Input("import-form", "data"), prevent_initial_call=True)(_start)
+    app.callback(
+        Input("import-discard", "n_clicks"),
+        State("import-upload", "data"),
+        prevent_initial_call=True,
+    )(_discard)

@@ -1,0 +1,109 @@
+"""What a page is, and what it is given."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from dash import Dash, State, set_props
+from flask import current_app
+
+from ..workflows import Project
+from ..workflows.jobs import Jobs
+
+DATASET = State("dataset", "data")
+"""Gives a callback the name of the data set on screen, for ``open_dataset``."""
+
+
+def current_project() -> Project:
+    return current_app.extensions["project"]
+
+
+def current_jobs() -> Jobs:
+    return current_app.extensions["jobs"]
+
+
+def open_dataset(name: str, *kinds: str) -> Any:
+    return current_project().dataset(name, *kinds)
+
+
+@dataclass(frozen=True)
+class View:
+    """The data set on screen and the URL's query. A value that makes no sense gives the default."""
+
+    dataset: Any
+    params: Mapping[str, str]
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.params.get(name, default)
+
+    def choice(self, name: str, options: Iterable[Any], default: Any = None) -> Any:
+        """The option that the URL names; else the default, else the first."""
+        by_text = {str(option): option for option in options}
+        fallback = next(iter(by_text.values()), None) if default is None else default
+        return by_text.get(self.params.get(name, "\0"), fallback)
+
+    def number(
+        self, name: str, default: Any, low: float = -math.inf, high: float = math.inf
+    ) -> Any:
+        """Clipped to its bounds, and whole if the default is."""
+        with suppress(KeyError, ValueError):
+            if math.isfinite(value := float(self.params[name])):
+                value = min(max(value, low), high)
+                return int(value) if isinstance(default, int) else value
+        return default
+
+    def several(self, name: str, default: Iterable[Any] = ()) -> list[Any]:
+        with suppress(KeyError, ValueError):
+            if isinstance(values := json.loads(self.params[name]), list):
+                return values
+        return list(default)
+
+
+@dataclass(frozen=True)
+class Page:
+    """``kinds`` are the kinds of data set that it shows; with none, it needs no data set.
+
+    ``order`` places it in the sidebar, under the heading ``group``.
+    """
+
+    path: str
+    title: str
+    group: str
+    order: int
+    kinds: tuple[str, ...]
+    layout: Callable[[View], Any]
+    register: Callable[[Dash], None] = lambda app: None
+
+
+def param(name: str, redraw: bool = True) -> dict[str, Any]:
+    """The id for a control whose ``value`` the URL holds as ``name``.
+
+    A change draws the page again. With ``redraw=False`` it only updates the URL, for pages that
+    update a part in a callback of their own.
+    """
+    return {"param": name, "redraw": redraw}
+
+
+def link(path: str, dataset: str | None = None, **params: Any) -> str:
+    """The address of a page, for ``html.A`` or ``go_to``; relative, to work under a prefix."""
+    query = urlencode(({"dataset": dataset} if dataset else {}) | params)
+    return f"{path}?{query}" if query else path
+
+
+def go_to(address: str) -> None:
+    """From any callback, open another view."""
+    set_props("navigate", {"data": {"to": address}})
+
+
+def redraw() -> None:
+    """From any callback, draw the page again."""
+    set_props("navigate", {"data": {}})
+
+
+def tell(message: str, tone: str = "info") -> None:
+    """From any callback, show a passing message."""
+    set_props("message", {"data": {"text": message, "tone": tone}})

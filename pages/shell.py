@@ -1,0 +1,166 @@
+"""The frame around every page: the sidebar, and the router that fills the rest."""
+
+import getpass
+import importlib
+import pkgutil
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+import dash_bootstrap_components as dbc
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html
+
+from ..components.widgets import empty, field, notice
+from ..data.records import DatasetRecord
+from .page import Page, View, current_project, link
+from .waiting import section
+
+KIND_NAMES = {"events": "events", "series": "time series", "catalog": "earthquakes"}
+WHAT_TO_IMPORT = {
+    "events": "a catalogue of labelled events, with their waveforms",
+    "series": "a table of tremor or other channels over time",
+    "catalog": "an earthquake catalogue with times and magnitudes",
+}
+
+
+@cache
+def all_pages() -> list[Page]:
+    names = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    modules = [importlib.import_module(f".{name}", __package__) for name in names]
+    return sorted((m.PAGE for m in modules if hasattr(m, "PAGE")), key=lambda page: page.order)
+
+
+def _system_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "reviewer"
+
+
+def layout() -> html.Div:
+    reviewer = html.Div(
+        id="reviewer-box",
+        **{"data-default": _system_user(), "data-project": current_project().store.identity()},
+    )
+    footer = [
+        html.Div(id="save-state", role="status"),
+        field("Reviewer", reviewer),
+        html.Button("Light / dark", id="theme-switch", className="button quiet"),
+    ]
+    sidebar = [
+        html.A([html.Img(src="assets/logo.svg", alt=""), "Tremorlens"], href=".", id="brand"),
+        html.Div(id="navigation"),
+        html.Div(footer, className="sidebar-footer"),
+    ]
+    return html.Div(
+        [
+            html.Aside(sidebar, className="sidebar"),
+            html.Main(id="page"),
+            html.Div(id="messages", role="status"),
+            *(dcc.Store(id=name) for name in ("route", "navigate", "message", "dataset", "shown")),
+            dcc.Store(id="recent", storage_type="session", data=[]),
+        ],
+        className="shell",
+    )
+
+
+def _fitting(page: Page, records: list[DatasetRecord]) -> DatasetRecord | None:
+    return next((record for record in records if record.kind in page.kinds), None)
+
+
+def home_of(record: DatasetRecord) -> Page:
+    return next(page for page in all_pages() if record.kind in page.kinds or not page.kinds)
+
+
+def _navigation(page: Page, records: list[DatasetRecord]) -> list[Any]:
+    """``records`` come most recently used first, so each link keeps its kind's data set."""
+    parts: list[Any] = []
+    if records:
+        addresses = {
+            record.name: link(
+                (page if not page.kinds or record.kind in page.kinds else home_of(record)).path,
+                record.name,
+            )
+            for record in records
+        }
+        options = [
+            {"value": addresses[r.name], "label": f"{r.name} · {KIND_NAMES[r.kind]}"}
+            for r in sorted(records, key=lambda record: record.id)
+        ]
+        value = addresses[records[0].name]
+        parts.append(field("Data set", dbc.Select(options, value, id="switcher", size="sm")))
+        if records[0].simulated:
+            parts.append(html.Div("Simulated data", className="simulated"))
+    links: list[Any] = []
+    for group, pages in groupby(all_pages(), key=lambda page: page.group):
+        links.append(html.H2(group))
+        for entry in pages:
+            record = _fitting(entry, records)
+            links.append(
+                html.A(
+                    entry.title,
+                    href=link(entry.path, record.name if record else None),
+                    **{"aria-current": "page" if entry is page else "false"},
+                )
+            )
+    return [*parts, html.Nav(links, **{"aria-label": "Pages"})]
+
+
+def _content(page: Page, record: DatasetRecord | None, params: dict[str, str]) -> Any:
+    if page.kinds and record is None:
+        what = " or ".join(WHAT_TO_IMPORT[kind] for kind in page.kinds)
+        start = html.A("Import data", href=link("data"), className="button primary")
+        return empty(f"{page.title} has nothing to show yet", f"Import {what}.", start)
+    return page.layout(View(current_project().dataset(record.name) if record else None, params))
+
+
+def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
+    params = dict(parse_qsl(route["query"], keep_blank_values=True))
+    wanted = [params.get("dataset"), *(recent or [])]
+    records = sorted(
+        current_project().records(),
+        key=lambda record: wanted.index(record.name) if record.name in wanted else len(wanted),
+    )
+    pages = {page.path: page for page in all_pages()}
+    page = pages.get(route["path"]) or (home_of(records[0]) if records else pages["data"])
+    record = _fitting(page, records) if page.kinds else next(iter(records), None)
+    records.sort(key=lambda other: other is not record)
+    if "dataset" in params and params["dataset"] not in {other.name for other in records}:
+        content = notice(f"This project has no data set “{params['dataset']}”.", "warning")
+        record = None
+    else:
+        content = section(_content, page, record, params)
+    shown = {
+        **{"path": page.path, "title": page.title, "dataset": record.name if record else None},
+        "simulated": bool(record and record.simulated),
+    }
+    names = [other.name for other in records]
+    return content, _navigation(page, records), shown["dataset"], shown, names
+
+
+def register(app: Dash) -> None:
+    app.layout = layout
+    app.callback(
+        Output("page", "children"),
+        Output("navigation", "children"),
+        Output("dataset", "data"),
+        Output("shown", "data"),
+        Output("recent", "data"),
+        Input("route", "data"),
+        State("recent", "data"),
+        prevent_initial_call=True,
+    )(_route)
+
+    def in_browser(name: str, *wiring: Any, on_load: bool = False) -> None:
+        function = ClientsideFunction("shell", name)
+        app.clientside_callback(function, *wiring, prevent_initial_call=not on_load)
+
+    control = {"param": MATCH, "redraw": MATCH}
+    in_browser("navigate", Input("navigate", "data"), on_load=True)
+    in_browser("shown", Input("shown", "data"))
+    in_browser("message", Input("message", "data"))
+    in_browser("paramChanged", Input(control, "value"), State(control, "id"))
+    for page in all_pages():
+        page.register(app)

@@ -1,0 +1,67 @@
+"""Builds the app for one project."""
+
+import importlib
+import logging
+import pkgutil
+from pathlib import Path
+
+from dash import Dash
+from flask import Flask
+
+from ..pages import shell
+from ..pages.page import tell
+from ..workflows import USER_ERRORS, Project, StoreError
+from ..workflows.jobs import Jobs
+from . import routes
+from .guards import guard
+
+ASSETS = Path(__file__).parents[1] / "assets"
+INDEX = """<!DOCTYPE html>
+<html lang="en"><head>{%metas%}<title>{%title%}</title>
+<link rel="icon" href="assets/logo.svg">
+<script src="assets/first/theme.js"></script>
+{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body></html>"""
+
+
+def _tell_error(error: Exception) -> None:
+    if isinstance(error, USER_ERRORS):
+        tell(str(error), "error")
+    else:
+        logging.getLogger(__name__).error("A callback failed", exc_info=error)
+        tell(f"Unexpected {type(error).__name__}. The server's log has details.", "error")
+
+
+def _answer_error(error: Exception) -> tuple[dict[str, str], int]:
+    return {"error": str(error)}, 503 if isinstance(error, StoreError) else 400
+
+
+def create_app(project: Project) -> Dash:
+    server = Flask(__name__, static_folder=None)
+    server.extensions |= {"project": project, "jobs": Jobs(project)}
+    guard(server)
+    for kind in USER_ERRORS:
+        server.register_error_handler(kind, _answer_error)
+    for found in pkgutil.iter_modules(routes.__path__):
+        module = importlib.import_module(f"{routes.__name__}.{found.name}")
+        server.register_blueprint(module.blueprint, url_prefix="/api")
+    app = Dash(
+        __name__,
+        server=server,
+        title="Tremorlens",
+        update_title=None,
+        index_string=INDEX,
+        assets_folder=str(ASSETS),
+        # These load ahead of the other assets, which build on them.
+        assets_path_ignore=["first", "vendor"],
+        external_stylesheets=["assets/vendor/bootstrap.min.css", "assets/first/base.css"],
+        external_scripts=["assets/first/core.js"],
+        pages_folder="",
+        suppress_callback_exceptions=True,
+        on_error=_tell_error,
+        enable_mcp=False,
+        add_log_handler=False,
+    )
+    with server.app_context():
+        shell.register(app)
+    return app

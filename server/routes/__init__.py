@@ -1,0 +1,1 @@
+"""Each module here defines a ``blueprint``, which is served under ``/api``."""

@@ -1,0 +1,46 @@
+"""Receives the browser's outbox. Sending an operation again changes nothing."""
+
+from typing import Any
+
+from flask import Blueprint, request
+
+from ...data.records import Operation
+from ...pages.page import current_project, open_dataset
+from ...workflows import InputError
+
+blueprint = Blueprint("decisions", __name__)
+
+TEXT_FIELDS = ("id", "reviewer", "label", "undoes", "suggestion", "note", "origin", "mode")
+
+
+def _operation(sent: dict[str, Any]) -> Operation:
+    """Spans come as epoch milliseconds, since JavaScript cannot count nanoseconds."""
+    try:
+        if sent["action"] not in ("label", "unsure", "undo") or not sent["id"]:
+            raise ValueError(sent["action"])
+        return Operation(
+            sent["action"],
+            event_ids=tuple(dict.fromkeys(map(str, sent.get("events", ())))),
+            spans_ns=tuple((round(a) * 10**6, round(b) * 10**6) for a, b in sent.get("spans", ())),
+            seen=None if sent.get("seen") is None else int(sent["seen"]),
+            **{name: str(sent.get(name) or "") for name in TEXT_FIELDS},
+        )
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError("The decision is malformed.") from error
+
+
+@blueprint.post("/decisions")
+def record() -> tuple[dict[str, Any], int]:
+    """Answers with the reason for each operation refused; all the others are on disk."""
+    match request.get_json():
+        case {"project": project} if project != current_project().store.identity():
+            return {"error": "The server now has another project open."}, 409
+        case {"operations": list(operations)} if all(isinstance(o, dict) for o in operations):
+            refused = {}
+            for sent in operations:
+                try:
+                    open_dataset(str(sent.get("dataset"))).record_operations([_operation(sent)])
+                except InputError as error:
+                    refused[str(sent.get("id"))] = str(error)
+            return {"refused": refused}, 200
+    raise InputError("Expected a list of operations.")

@@ -1,0 +1,58 @@
+"""Exports, and the tables that pages show, as files."""
+
+import json
+import shutil
+import tempfile
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+from flask import Blueprint, Response, request, send_file
+from werkzeug.utils import secure_filename
+
+from ...data.tables import write_table
+from ...pages.page import open_dataset
+from ...workflows import InputError
+
+blueprint = Blueprint("downloads", __name__)
+
+# A format with no ending is written as a folder, or as whatever single file it came from.
+ENDINGS = {"csv": ".csv", "xlsx": ".xlsx", "log": ".csv", "swarm": ".csv", "quakeml": ".xml"}
+
+
+def attachment(path: Path, notes: list[str] | None = None) -> Response:
+    """A file or folder that is about to be deleted, as a download."""
+    if path.is_dir():
+        path = Path(shutil.make_archive(str(path), "zip", path))
+    response = send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
+    response.headers["X-File-Name"] = quote(path.name)
+    response.headers["X-Notes"] = quote(json.dumps(notes or []))
+    response.cache_control.no_store = True
+    return response
+
+
+@blueprint.get("/export")
+def export() -> Response:
+    dataset = open_dataset(request.args["dataset"])
+    format, changed_only = request.args["format"], request.args.get("changed") == "1"
+    if format not in (*dataset.export_formats(), "log"):
+        raise InputError(f"“{dataset.name}” cannot be exported as {format}.")
+    what = "decisions" if format == "log" else "changed" if changed_only else "corrected"
+    simulated = "simulated-" * (dataset.simulated and "simulated" not in dataset.name.lower())
+    name = secure_filename(f"{simulated}{dataset.name}-{what}{ENDINGS.get(format, '')}")
+    with tempfile.TemporaryDirectory() as folder:
+        notes = dataset.export(Path(folder, name), format, changed_only)
+        return attachment(Path(folder, name), notes)
+
+
+@blueprint.post("/table")
+def table() -> Response:
+    sent = request.get_json()
+    try:
+        frame = pd.DataFrame(sent["rows"], columns=sent["columns"], dtype=object)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError("Expected rows and their columns.") from error
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(frame, Path(folder, "table.csv"))
+        return attachment(Path(folder, "table.csv"))

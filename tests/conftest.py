@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import settings
+from playwright.sync_api import expect
+
+from support.browser import Server, chromium, new_page
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if the page logged an error or made an outside request."""
+    page = new_page(browser)
+    yield page
+    page.context.close()
+    assert page.problems == []
+
+
+@pytest.fixture
+def serve():
+    """``serve(project_path)`` starts a server; its ``url`` ends in a slash."""
+    servers = []
+
+    def start(project, *options):
+        servers.append(Server(project, *options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()

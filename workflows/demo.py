@@ -1,0 +1,20 @@
+"""The demo project: simulated data, generated from a seed on first start."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from .project import KINDS, Project, kind_module
+
+COMPLETE = "demo-complete"
+
+
+def open_demo(path: Path | None = None) -> Project:
+    """The demo, with the decisions made in it so far. Deleting its folder starts it afresh."""
+    project = Project.open(path or user_data_path("tremorlens") / "demo")
+    if not (project.path / COMPLETE).exists():
+        for kind in KINDS:
+            if not project.records(kind):
+                kind_module(kind, "demo").add_demo(project)
+        (project.path / COMPLETE).touch()
+    return project

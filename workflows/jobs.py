@@ -1,0 +1,111 @@
+"""Long work in processes of its own, so that it survives a reload and can be cancelled."""
+
+import atexit
+import logging
+import multiprocessing
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Literal
+
+from . import USER_ERRORS
+from .cache import digest
+from .dataset import Dataset
+from .progress import listening
+from .project import Project
+
+State = Literal["running", "done", "failed", "cancelled"]
+
+
+def _work(
+    pipe: Connection,
+    project_path: Path,
+    dataset: str | None,
+    function: Callable[..., Any],
+    arguments: dict[str, Any],
+) -> None:
+    try:
+        project = Project.open(project_path)
+        with listening(lambda *progress: pipe.send(("running", progress))):
+            result = function(project if dataset is None else project.dataset(dataset), **arguments)
+        # Results travel through the cache; only the name of an imported data set comes back.
+        pipe.send(("done", result.name if isinstance(result, Dataset) else ""))
+    except USER_ERRORS as error:
+        pipe.send(("failed", str(error)))
+    except BrokenPipeError:  # the server has gone, and nobody is waiting
+        pass
+    except Exception as error:
+        logging.getLogger(__name__).exception("A job failed")
+        pipe.send(("failed", f"Unexpected {type(error).__name__}. The server's log has details."))
+
+
+class Job:
+    """``function(data set or project, **arguments)``, running or ended."""
+
+    def __init__(self, id: str, *work: Any) -> None:
+        self.id = id
+        self.state: State = "running"
+        self.message = ""
+        self.progress = ("Starting", 0, 0)
+        spawn = multiprocessing.get_context("spawn")
+        ours, theirs = spawn.Pipe(duplex=False)
+        self._process = spawn.Process(target=_work, args=(theirs, *work))
+        self._process.start()
+        theirs.close()
+        threading.Thread(target=self._follow, args=(ours,), daemon=True).start()
+
+    def _follow(self, pipe: Connection) -> None:
+        with pipe:
+            try:
+                while (news := pipe.recv())[0] == "running":
+                    self.progress = news[1]
+            except (EOFError, OSError):
+                news = ("failed", "The work was stopped from outside, perhaps for lack of memory.")
+        if self.state == "running":
+            self.message, self.state = news[1], news[0]
+        self._process.join()
+
+    def cancel(self) -> None:
+        if self.state == "running":
+            self.state = "cancelled"
+            self._process.kill()
+
+    def status(self) -> dict[str, Any]:
+        stage, done, total = self.progress
+        share = float(done / total) if total else None
+        return {"state": self.state, "message": self.message, "stage": stage, "share": share}
+
+
+class Jobs:
+    """One server's jobs. Asking twice for the same work gives the same job."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._jobs: dict[str, Job] = {}
+        self._lock = threading.Lock()
+        atexit.register(self.cancel_all)
+
+    def start(
+        self, function: Callable[..., Any], dataset: Dataset | None, arguments: dict[str, Any]
+    ) -> Job:
+        """``function`` must be importable by name; without a data set it gets the project."""
+        subject = [dataset.record.folder] if dataset else []
+        key = digest([function.__module__, function.__qualname__, subject, arguments])
+        with self._lock:
+            if key not in self._jobs:
+                name = dataset.name if dataset else None
+                self._jobs[key] = Job(key, self._project.path, name, function, arguments)
+            return self._jobs[key]
+
+    def get(self, id: str) -> Job | None:
+        return self._jobs.get(id)
+
+    def forget(self, id: str) -> None:
+        """Cancel a job if need be, and let the same work be started again."""
+        if job := self._jobs.pop(id, None):
+            job.cancel()
+
+    def cancel_all(self) -> None:
+        for job in list(self._jobs.values()):
+            job.cancel()

@@ -1,0 +1,84 @@
+"""Files dropped on the Data page, kept inside the project until they are imported."""
+
+import re
+import shutil
+import time
+from pathlib import Path
+from typing import IO, Any
+
+from ..data.archives import extract_zip
+from ..data.errors import InputError, StoreError
+from ..data.options import ReadOptions
+from .dataset import Dataset
+from .preview import Preview
+from .project import Project, kind_module
+
+MAX_BYTES = 8 * 1024**3
+MAX_FILES = 100_000
+KEEP_S = 24 * 3600
+TOO_LARGE = (
+    f"An upload can hold {MAX_BYTES >> 30} GB and {MAX_FILES:,} files. "
+    "Import more than that by path, with `tremorlens import`."
+)
+
+
+class Upload:
+    """The browser makes up the id, and sends one file at a time."""
+
+    def __init__(self, project: Project, id: str) -> None:
+        if not re.fullmatch(r"[a-z0-9]{6,40}", id):
+            raise InputError("That is not an upload.")
+        self.id = id
+        self.folder = project.path / "uploads" / id
+
+    def add(self, name: str, stream: IO[bytes]) -> None:
+        parts = re.split(r"[/\\]", name)
+        if any(part in ("", ".", "..") or "\0" in part for part in parts) or ":" in name[:2]:
+            raise InputError(f"“{name}” cannot be the name of an uploaded file.")
+        target = self.folder.joinpath(*parts)
+        try:
+            if not self.folder.exists():
+                self._clear_abandoned()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if shutil.disk_usage(self.folder).free < MAX_BYTES // 100:
+                raise StoreError("The project's disk is nearly full.")
+            with target.open("wb") as copy:
+                shutil.copyfileobj(stream, copy, 1 << 20)
+            if target.suffix.lower() == ".zip":
+                try:
+                    shutil.rmtree(target.with_suffix(".unzipped"), ignore_errors=True)
+                    extract_zip(target, target.with_suffix(".unzipped"))
+                finally:
+                    target.unlink()
+        except OSError as error:
+            raise StoreError(f"“{name}” could not be stored: {error.strerror}.") from error
+
+    def _clear_abandoned(self) -> None:
+        for folder in self.folder.parent.glob("*"):
+            if time.time() - folder.stat().st_mtime > KEEP_S:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.folder.rglob("*") if path.is_file())
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def preview(self, kind: str, options: ReadOptions) -> Preview:
+        return kind_module(kind, "importing").preview(self.files(), options)
+
+
+def import_upload(
+    project: Project,
+    upload: str,
+    kind: str,
+    name: str | None,
+    options: ReadOptions,
+    choices: dict[str, Any],
+) -> Dataset:
+    """The files stay after a failure, so that the user can change an option and try again."""
+    files = Upload(project, upload)
+    importing = kind_module(kind, "importing")
+    dataset = importing.import_files(project, files.files(), name, options, **choices)
+    files.discard()
+    return dataset
