@@ -1,0 +1,59 @@
+"""Uncertainty from resampling blocks of time.
+
+Cases within a horizon of each other share their outcome, so resampling single cases would give
+intervals that are far too narrow.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .cases import Flags, Floats, Times
+from .measures import measures
+
+DRAWS = 2000
+LEVEL = 0.95
+HORIZONS_PER_BLOCK = 3
+MOST_BLOCKS = 40
+FEWEST_BLOCKS = 8
+
+
+@dataclass(frozen=True)
+class BlockBootstrap:
+    """One set of draws, shared by every model so that their differences are paired."""
+
+    block_of_case: np.ndarray
+    times_drawn: Floats
+    block_length: np.timedelta64
+
+    @classmethod
+    def over(cls, times: Times, horizon: np.timedelta64, seed: int = 0) -> "BlockBootstrap":
+        """Equal blocks at least three horizons long. Those with no cases are not drawn."""
+        span = times[-1] - times[0] + np.timedelta64(1, "s")
+        length = span / int(np.clip(span // (HORIZONS_PER_BLOCK * horizon), 1, MOST_BLOCKS))
+        filled, block_of_case = np.unique((times - times[0]) // length, return_inverse=True)
+        count = len(filled)
+        drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), DRAWS)
+        return cls(block_of_case, drawn.astype(float), length)
+
+    @property
+    def blocks(self) -> int:
+        return self.times_drawn.shape[1]
+
+    @property
+    def usable(self) -> bool:
+        return self.blocks >= FEWEST_BLOCKS
+
+    def draws(self, alarms: Flags, truth: Flags) -> dict[str, Floats]:
+        """Every measure on every draw."""
+        outcomes = (alarms & truth, alarms & ~truth, ~alarms & ~truth, ~alarms & truth)
+        per_block = np.array([np.bincount(self.block_of_case, flags) for flags in outcomes])
+        return measures(per_block @ self.times_drawn.T)
+
+    def interval(self, draws: Floats) -> tuple[float, float]:
+        """The central 95% of the draws that are defined; NaN where there are too few blocks."""
+        defined = draws[~np.isnan(draws)]
+        if not self.usable or not len(defined):
+            return np.nan, np.nan
+        low, high = np.quantile(defined, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+        return float(low), float(high)

@@ -1,0 +1,1 @@
+"""Resamplers and classifiers for two imbalanced classes, with scikit-learn's interface."""
