@@ -1,0 +1,96 @@
+"""What each of the paper's nine models would call every point of a plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import AnalysisError
+from ..parallel import in_threads
+from . import UNLABELLED, Array
+from .clustering import Cloud, fit_clusters
+from .evaluation import Problem
+from .features import scaling
+from .settings import CLUSTERING, PAPER_MODELS, Settings
+from .supervised import Training, fit_supervised
+
+RESOLUTION = 120
+
+
+@dataclass(frozen=True)
+class Region:
+    """``scores[row, column]`` holds one share per class, or per cluster if it has ``centres``."""
+
+    scores: Array
+    centres: Array | None = None
+    levels: Array | None = None
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Columns lie at ``x`` and rows at ``y``. ``refused`` says why a model has no map."""
+
+    x: Array
+    y: Array
+    maps: dict[str, Region]
+    refused: dict[str, str]
+
+
+def axis_points(values: Array, log: bool) -> Array:
+    """Even steps from just below the least value to just above the greatest."""
+    on_axis = np.log10(values[values > 0]) if log else values
+    low, high = float(on_axis.min()), float(on_axis.max())
+    margin = 0.03 * (high - low) or 0.5
+    steps = np.linspace(low - margin, high + margin, RESOLUTION)
+    return 10**steps if log else steps
+
+
+def decision_regions(
+    plane: Array, log: tuple[bool, bool], problem: Problem, settings: Settings
+) -> Regions:
+    """Fit on all samples of ``plane`` (two columns). A log axis changes the view, not the models."""
+    recorded = problem.recorded
+    samples = plane[recorded]
+    projection = scaling(samples)
+    x, y = (axis_points(values, on) for values, on in zip(samples.T, log, strict=True))
+    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(x, y)]))
+    scaled = projection(samples)
+    cloud = Cloud(scaled, problem.amplitude[recorded], problem.cluster_count(settings))
+    supervised = len(problem.occurring()) > 1
+    if supervised:
+        taught = problem.teaching(settings)[recorded]
+        training = Training(scaled[taught], problem.labels[recorded][taught])
+    maps, refused = {}, {}
+
+    def draw(model: str) -> None:
+        shape = (RESOLUTION, RESOLUTION, -1)
+        if model in CLUSTERING:
+            found, levels = fit_clusters(model, cloud, settings)
+            centres = found.centres / np.diag(projection.matrix)
+            maps[model] = Region(found.membership(mesh).reshape(shape), centres, levels)
+        elif supervised:
+            scorer = fit_supervised(model, training, settings, problem.classes)
+            maps[model] = Region(scorer(mesh).reshape(shape))
+        else:
+            raise AnalysisError("Needs labelled samples of two classes or more.")
+
+    def draw_all(models: tuple[str, ...]) -> None:
+        for model in models:
+            try:
+                draw(model)
+            except AnalysisError as error:
+                refused[model] = str(error)
+
+    in_threads(draw_all, [PAPER_MODELS[: -len(CLUSTERING)], CLUSTERING])
+    return Regions(x, y, maps, refused)
+
+
+def sample_by_class(labels: Array, usable: Array, loudness: Array, most: int) -> Array:
+    """Up to ``most`` samples of each class to draw: a random part, and the loudest few."""
+    random, chosen = np.random.default_rng(0), [np.empty(0, int)]
+    for code in range(UNLABELLED, labels.max() + 1):
+        own = np.flatnonzero(usable & (labels == code))
+        if len(own) > most:
+            loudest = own[np.argpartition(-loudness[own], most // 10)[: most // 10]]
+            own = np.union1d(random.choice(own, most - most // 10, replace=False), loudest)
+        chosen.append(own)
+    return np.concatenate(chosen)

@@ -1,0 +1,68 @@
+"""A series in a project's folder: ``values.npy``, one row per channel, and ``series.json``."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import StoreError
+from .grid import Grid, Values
+from .intervals import Intervals
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    """Where a later import changed the source's labels; ``spans`` hold what they were before."""
+
+    after_revision: int
+    spans: Intervals
+
+
+@dataclass(frozen=True)
+class StoredSeries:
+    """``values[sample, channel]``. ``unlisted`` is the class of time in no interval, or ""."""
+
+    grid: Grid
+    channels: tuple[str, ...]
+    units: tuple[str, ...]
+    values: Values
+    intervals: Intervals = field(default_factory=Intervals.of)
+    unlisted: str = ""
+    timezone: str = "UTC"
+    sources: tuple[str, ...] = ()
+    changes: tuple[SourceChange, ...] = ()
+
+    def save(self, folder: Path) -> None:
+        np.save(folder / "values.npy", np.ascontiguousarray(self.values.T, dtype=np.float64))
+        outline = {
+            "grid": asdict(self.grid),
+            "channels": self.channels,
+            "units": self.units,
+            "intervals": self.intervals.rows(),
+            "unlisted": self.unlisted,
+            "timezone": self.timezone,
+            "sources": self.sources,
+            "changes": [[change.after_revision, change.spans.rows()] for change in self.changes],
+        }
+        (folder / "series.json").write_text(json.dumps(outline), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "StoredSeries":
+        try:
+            outline = json.loads((folder / "series.json").read_text(encoding="utf-8"))
+            # Copy-on-write, since numba would compile each kernel again for read-only arrays.
+            values = np.asarray(np.load(folder / "values.npy", mmap_mode="c")).T
+        except (OSError, ValueError) as error:
+            raise StoreError(f"The series in {folder} cannot be read: {error}.") from error
+        return cls(
+            Grid(**outline["grid"]),
+            tuple(outline["channels"]),
+            tuple(outline["units"]),
+            values,
+            Intervals.of(outline["intervals"]),
+            outline["unlisted"],
+            outline["timezone"],
+            tuple(outline["sources"]),
+            tuple(SourceChange(at, Intervals.of(rows)) for at, rows in outline["changes"]),
+        )
