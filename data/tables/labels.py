@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -25,8 +25,11 @@ def _well_used(label: str, count: int, commonest: int) -> bool:
     return count >= 3 if len(label) == 1 else count >= max(5, commonest / 10)
 
 
-def tidy_labels(values: Iterable[str], report: ImportReport) -> Texts:
-    """Class codes, "" for none. A stray ``vt`` joins ``VT``; well-used ``r`` and ``R`` stay."""
+def tidy_labels(values: Iterable[str], report: ImportReport, known: Collection[str] = ()) -> Texts:
+    """Class codes, "" for none. A stray ``vt`` joins ``VT``; well-used ``r`` and ``R`` stay.
+
+    Codes that the data set has already, the ``known`` ones, keep their spelling.
+    """
     typed = list(values)
     counts: Counter[str] = Counter()
     spellings = {}
@@ -34,15 +37,15 @@ def tidy_labels(values: Iterable[str], report: ImportReport) -> Texts:
         spellings[label] = _spelling(label)
         counts[spellings[label]] += count
     groups = defaultdict(list)
-    for label, _ in counts.most_common():
+    for label in dict.fromkeys([*known, *(label for label, _ in counts.most_common())]):
         groups[label_key(label)].append(label)
     codes: dict[str, str] = {}
     for main, *others in groups.values():
         kept = [
             label
             for label in others
-            if label.casefold() == main.casefold()
-            and _well_used(label, counts[label], counts[main])
+            if label in known
+            or (label.casefold() == main.casefold() and _well_used(label, counts[label], counts[main]))
         ]
         codes |= {label: label if label in kept else main for label in [main, *others]}
         if kept:

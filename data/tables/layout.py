@@ -24,6 +24,7 @@ _KNOWN = {
 _VALUE = re.compile(
     r"[-+−]?[.,]?\d[\d\s.,:/+\-TZeE]*(UTC|[AP]M)?|\d{1,2}[- ][A-Za-z]{3,9}[- ]\d.*", re.IGNORECASE
 )
+_DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d{2,4}")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%°]|utc|units?|text|counts?|deg(rees?)?|°[CFNE]|sec(onds)?|hz|pp[mb]|h?pa"
     r"|[kcmnuµμ]?[msg]|\w{1,6}/\w{1,3}|[ymdhs]{2,4}([-/:. T][ymdhs]{2,4})+",
@@ -42,7 +43,7 @@ class Grid:
     separator: str
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return _VALUE.fullmatch(cell.strip()) is not None
 
 
@@ -55,8 +56,10 @@ def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
     for index, cells in enumerate(filled):
         if len(cells) < max(min(2, widest), widest / 2, 1):
             continue
-        words = [cell for cell in cells if not _is_value(cell)]
+        words = [cell for cell in cells if not is_value(cell)]
         known = sum(bare_key(cell) in _KNOWN for cell in words)
+        if known and any(_DATE.match(cell) for cell in cells):
+            known = 0
         if known or len(words) == len(cells):
             candidate = (known, len(words) if known else min(len(cells), widest - 1), -index)
             best = max(best or candidate, candidate)
@@ -73,11 +76,11 @@ def _first_data_row(rows: list[list[str]]) -> int:
 
 def _is_units_row(rows: list[list[str]]) -> bool:
     """Whether the first row gives units to the numbers and times under it."""
-    if len(rows) < 2 or any(map(_is_value, rows[0])):
+    if len(rows) < 2 or any(map(is_value, rows[0])):
         return False
     typed = [(cell.strip(), below) for cell, below in zip(*rows[:2], strict=True) if cell.strip()]
-    return any(_is_value(below) for _, below in typed) and all(
-        _UNIT.fullmatch(cell) or (_is_value(below) and len(cell) < 12) for cell, below in typed
+    return any(is_value(below) for _, below in typed) and all(
+        _UNIT.fullmatch(cell) or (is_value(below) and len(cell) < 12) for cell, below in typed
     )
 
 
@@ -147,7 +150,7 @@ def _rows_that_are_no_data(header: list[str], cells: Texts) -> list[int]:
     rows = [int(i) for i in np.flatnonzero(cells[:, 0] == header[0]) if list(cells[i]) == header]
     if _is_units_row(cells[:2].tolist()):
         rows.append(0)
-    words = [cell.strip() for cell in cells[-1] if cell.strip() and not _is_value(cell)]
+    words = [cell.strip() for cell in cells[-1] if cell.strip() and not is_value(cell)]
     if len(words) == 1 and _TOTAL.fullmatch(words[0]):
         rows.append(len(cells) - 1)
     return sorted(set(rows))

@@ -31,7 +31,7 @@ def _tidy_unicode(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("−", "-").strip()
 
 
-def _parse(text: str, mark: str) -> float | None:
+def parse_number(text: str, mark: str) -> float | None:
     if _PLAIN[mark].fullmatch(text):
         return float(text.replace(",", "."))
     if _GROUPED[mark].fullmatch(text):
@@ -44,7 +44,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
     points = commas = 0
     for cell in cells:
         if "." in cell or "," in cell:
-            point, comma = (_parse(_tidy(cell), mark) is not None for mark in ".,")
+            point, comma = (parse_number(_tidy(cell), mark) is not None for mark in ".,")
             points += point and not comma
             commas += comma and not point
     return "." if points > commas else "," if commas else ""
@@ -69,15 +69,15 @@ def _read_marked(table: Table, column: str) -> NDArray[np.float64]:
     mark = decimal_mark(texts[:: max(1, len(texts) // 500)]) or table.dialect.decimal
     values = np.empty(len(texts))
     for code, text in enumerate(texts):
-        value = _parse(text, mark or ".")
+        value = parse_number(text, mark or ".")
         if value is None or (not mark and "," in text):
             mark = mark or decimal_mark(texts)
-            value = _parse(text, mark) if mark else None
+            value = parse_number(text, mark) if mark else None
         if value is None:
             why = "is not a number."
-            if not mark and _parse(text, ",") is not None:
+            if not mark and parse_number(text, ",") is not None:
                 why = "may have a decimal or a thousands comma. Save it with decimal points."
-            elif any(_parse(text, other) is not None for other in ".,"):
+            elif any(parse_number(text, other) is not None for other in ".,"):
                 why = f"does not mark decimals with '{mark}', as the other numbers do."
             raise table.refuse(int(np.argmax(codes == code)), column, why)
         values[code] = value
@@ -90,7 +90,7 @@ def mostly_numbers(table: Table, column: str) -> bool:
     typed = cells[cells != ""]
     sample = [_tidy(cell) for cell in typed[:: max(1, len(typed) // 100)]]
     sample = [text for text in sample if text.lower() not in _MISSING]
-    numbers = sum(any(_parse(text, mark) is not None for mark in ".,") for text in sample)
+    numbers = sum(any(parse_number(text, mark) is not None for mark in ".,") for text in sample)
     return numbers > len(sample) / 2
 
 

@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from .layout import SAMPLE_ROWS, Grid, find_header, lay_out
 from .table import Table
 
 MAX_BYTES = 2 * 1024**3
-MAX_CELLS = 300_000_000
+MAX_CELLS = 100_000_000
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932"]
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1_000_000
@@ -35,9 +37,24 @@ def read_table(path: Path | str, report: ImportReport) -> Table:
 def read_grid(path: Path, report: ImportReport) -> Grid:
     """Every cell of a file, before anything is taken for a header."""
     data = read_bytes(path)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(_WORKBOOK_STARTS):
         return _read_workbook(path.name, data, report)
     return _split(path.name, _decode(path.name, data))
+
+
+def iter_rows(path: Path, report: ImportReport) -> Iterator[list[str]]:
+    """The same cells a row at a time, for a matrix that is too large to hold as text."""
+    data = read_bytes(path)
+    if data.startswith(_WORKBOOK_STARTS):
+        yield from _read_workbook(path.name, data, report).cells.tolist()
+        return
+    text = _decode(path.name, data)
+    del data
+    lines = (line[0].strip(" ") for line in re.finditer(r".*\n|.+", text))
+    try:
+        yield from csv.reader(lines, delimiter=_find_separator(text)[0], skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"{path.name} cannot be read as a table: {error}.") from error
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,0 +1,44 @@
+"""``tremorlens import events``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..options import existing_path, import_options, progress_bar, project_argument
+
+
+@click.command("events")
+@project_argument
+@click.argument("catalog", nargs=-1, type=existing_path)
+@click.option(
+    "--waveforms",
+    metavar="PATH",
+    multiple=True,
+    help="A folder, file, zip or SDS archive, or an FDSN service's address or name.",
+)
+@click.option("--features", is_flag=True, help="Compare events by the table's columns of numbers.")
+@click.option("--dissimilarities", type=existing_path, help="A square matrix: CSV, Excel or .npy.")
+@click.option(
+    "--window",
+    nargs=2,
+    type=float,
+    metavar="BEFORE AFTER",
+    help="Seconds to cut around each event. Default for continuous data: 10 60.",
+)
+@click.option(
+    "--channels", metavar="PATTERN", multiple=True, help="Channels to use, like UW.MBW.*.EHZ."
+)
+@import_options
+def command(project: Path, catalog: tuple[Path, ...], waveforms: tuple[str, ...], **options: Any) -> None:
+    """Import labelled events.
+
+    CATALOG is a CSV or Excel table, Nordic S-files, Swarm tags, QuakeML or a SeisBench data set:
+    files, folders or zips. A newer copy adds to its data set and keeps every decision. With no
+    CATALOG, the waveforms are attached to events that were imported before.
+    """
+    from ...workflows import Project
+
+    with progress_bar():
+        events = Project.open(project).import_events(*catalog, waveforms=waveforms or None, **options)
+    click.echo(f"Imported “{events.name}”: {events.summary()}.\n{events.report}")

@@ -1,0 +1,156 @@
+"""SeisBench data sets: ``metadata.csv`` with a row for each trace, beside ``waveforms.hdf5``."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..options import ReadOptions
+from ..report import ImportReport
+from ..tables import Table, read_numbers, read_times
+from .catalogue import Catalogue
+from .traces import Recording, Segment, event_times_ns, seed_id
+
+MAX_TRACE_SAMPLES = 50_000_000
+
+
+def waveform_file(metadata: Path) -> Path:
+    """Large sets come in chunks: ``metadata01.csv`` goes with ``waveforms01.hdf5``."""
+    return metadata.with_name(f"waveforms{metadata.stem.removeprefix('metadata')}.hdf5")
+
+
+def is_seisbench(table: Table) -> bool:
+    return "trace_name" in table.columns
+
+
+def with_usual_columns(table: Table, options: ReadOptions) -> ReadOptions:
+    """The options, with the roles that the user left open filled by SeisBench's own columns."""
+    usual = {
+        "id": ("source_id", "trace_name"),
+        "time": ("source_origin_time", "trace_start_time"),
+        "label": ("source_type", "trace_category"),
+    }
+    found = {"path": ""}
+    for role, names in usual.items():
+        present = [name for name in names if name in table.columns and table.text(name).any()]
+        if present and present[0] not in options.columns.values():
+            found[role] = present[0]
+    return replace(options, columns=found | dict(options.columns))
+
+
+def with_trace_defaults(table: Table) -> Table:
+    """Noise traces have no source: their own name and start stand in for its id and time."""
+    frame = table.frame.copy()
+    for column, other in (("source_id", "trace_name"), ("source_origin_time", "trace_start_time")):
+        if column in frame and other in frame and table.text(column).any():
+            frame[column] = frame[column].where(table.text(column) != "", frame[other])
+    return replace(table, frame=frame)
+
+
+def _member(group: Any, name: str) -> Any:
+    """A member that lives in this file. HDF5 can also point at any other file on the machine."""
+    import h5py
+
+    for part in name.split("/"):
+        if not isinstance(group.get(part, getlink=True), h5py.HardLink):
+            raise KeyError(name)
+        group = group[part]
+    if isinstance(group, h5py.Dataset) and (group.external or group.is_virtual):
+        raise KeyError(name)
+    return group
+
+
+def _setting(file: Any, name: str, default: str) -> str:
+    try:
+        value = np.atleast_1d(_member(file, f"data_format/{name}")[()])
+    except KeyError:
+        return default
+    return "".join(v.decode() if isinstance(v, bytes) else str(v) for v in value.tolist())
+
+
+def _index(text: str) -> int | slice:
+    return slice(*(int(n) if n.strip() else None for n in text.split(":"))) if ":" in text else int(text)
+
+
+class _Bucket:
+    """One HDF5 file and the rows of its metadata."""
+
+    def __init__(self, file: Any, table: Table) -> None:
+        self.file, self.table = file, table
+        self.arrays: dict[str, Any] = {}
+        self.channels_first = _setting(file, "dimension_order", "CW").upper() != "WC"
+        self.components = _setting(file, "component_order", "")
+        self.rates = np.full(len(table), float(_setting(file, "sampling_rate", "nan")))
+        for column, power in (("trace_dt_s", -1), ("trace_sampling_rate_hz", 1)):
+            if column in table.columns:
+                values = read_numbers(table, column)
+                self.rates[values > 0] = values[values > 0] ** power
+        self.starts: list[int | None] = [None] * len(table)
+        if "trace_start_time" in table.columns:
+            column = ["trace_start_time"]
+            times = read_times(table, ReadOptions(), ImportReport(), column, allow_blank=True)
+            self.starts = event_times_ns(times)
+        self.cells = {column: table.cells(column) for column in table.columns}
+
+    def cell(self, column: str, row: int) -> str:
+        return self.cells[column][row].strip() if column in self.cells else ""
+
+    def segments(self, row: int) -> list[Segment]:
+        name, _, location = self.cell("trace_name", row).partition("$")
+        if name not in self.arrays:
+            self.arrays = {name: _member(self.file, f"data/{name}")}
+        array = self.arrays[name]
+        index = tuple(map(_index, location.split(","))) if location else ()
+        if math.prod(np.broadcast_to(0, array.shape)[index].shape) > MAX_TRACE_SAMPLES:
+            raise ValueError("too long")
+        if not self.rates[row] > 0:
+            raise ValueError("no sampling rate")
+        data = np.asarray(array[index], dtype=np.float32)
+        data = np.atleast_2d(data if self.channels_first else data.T)
+        if data.ndim != 2 or len(data) > 64:
+            raise ValueError("not components by samples")
+        components = self.cell("trace_component_order", row) or self.components
+        codes = [self.cell(f"station_{part}code", row) for part in ("network_", "", "location_")]
+        # pandas saves the location 01 as 1.0.
+        codes[2] = re.sub(r"^(\d+)\.0$", lambda match: match[1].zfill(2), codes[2])
+        band = self.cell("trace_channel", row)[:2]
+        channels = [
+            seed_id(*codes[:2], codes[2], band + (components[i : i + 1] or str(i + 1)))
+            for i in range(len(data))
+        ]
+        # Components that a station lacks are filled with zeros.
+        present = [i for i in range(len(data)) if data[i].any()] or [0]
+        return [Segment(channels[i], self.starts[row], self.rates[row], data[i]) for i in present]
+
+
+def seisbench_recordings(catalogue: Catalogue, files: Mapping[str, Path]) -> Iterator[Recording]:
+    """``files`` gives the HDF5 file of each metadata file in the catalogue."""
+    import h5py
+
+    with ExitStack() as stack:
+        traces = defaultdict(list)
+        for name, path in files.items():
+            rows = np.flatnonzero(catalogue.facts["file"].to_numpy() == name)
+            part = catalogue.take(rows)
+            table = Table.of(name, dict(part.cells.items()), part.facts["line"])
+            try:
+                bucket = _Bucket(stack.enter_context(h5py.File(path, "r")), table)
+            except (OSError, RuntimeError, TypeError, AttributeError, ValueError) as error:
+                raise InputError(f"{path.name} cannot be read as SeisBench data: {error}") from error
+            for row, event in enumerate(catalogue.event_of_row[rows].tolist()):
+                traces[event].append((bucket, row))
+        for event in sorted(traces):
+            segments, problem = [], ""
+            for bucket, row in traces[event]:
+                try:
+                    segments += bucket.segments(row)
+                except (LookupError, OSError, RuntimeError, TypeError, AttributeError, ValueError):
+                    problem = f"The trace is missing or damaged: {bucket.cell('trace_name', row)}"
+            yield Recording(event, segments, problem)

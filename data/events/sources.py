@@ -1,0 +1,216 @@
+"""Telling what each file is, and reading the catalogues among them."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..errors import InputError
+from ..options import ReadOptions
+from ..report import ImportReport
+from ..tables import Table, check_roles, read_table, tidy_labels, time_columns
+from ..tables.reading import WORKBOOK_SUFFIXES
+from ..tables.table import counted, listing, shorten
+from . import nordic, quakeml, seisbench, swarm
+from .catalogue import Catalogue, combine
+from .matrix import looks_like_matrix
+from .tabular import ROLES, find_roles, read_catalogue
+from .waveform_files import SDS_NAME
+
+MAX_LABEL_LENGTH = 100
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *WORKBOOK_SUFFIXES)
+_WAVEFORM_SUFFIXES = (".mseed", ".miniseed", ".msd", ".ms", ".seed", ".sac", ".gcf", ".gse")
+_DOCUMENT_SUFFIXES = (".md", ".pdf", ".png", ".jpg", ".json", ".conf", ".html", ".log", ".db")
+
+
+def kind_of(path: Path) -> str:
+    """``nordic``, ``quakeml``, ``table``, ``classes``, ``matrix``, ``waveform`` or ``other``."""
+    suffix = path.suffix.lower()
+    if suffix in _WAVEFORM_SUFFIXES or SDS_NAME.fullmatch(path.name):
+        return "waveform"
+    by_suffix = {".npy": "matrix", ".config": "classes", ".hdf5": "other", ".h5": "other"}
+    if suffix in by_suffix or suffix in _DOCUMENT_SUFFIXES or not path.is_file():
+        return by_suffix.get(suffix, "other")
+    try:
+        with path.open("rb") as file:
+            head = file.read(4096)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if nordic.FILE_NAME.fullmatch(path.name) or nordic.is_nordic(head):
+        return "nordic"
+    if quakeml.is_quakeml(head):
+        return "quakeml"
+    binary = suffix == ".dat" and b"\0\0" in head
+    if suffix in _TABLE_SUFFIXES and not binary and not head.startswith(b"TIMESERIES"):
+        return "table"
+    return "waveform"
+
+
+@dataclass
+class Sources:
+    """The files of one import, by what they are."""
+
+    nordic: list[Path] = field(default_factory=list)
+    quakeml: list[Path] = field(default_factory=list)
+    tables: dict[Path, Table] = field(default_factory=dict)
+    classes: list[Path] = field(default_factory=list)
+    matrices: list[Path] = field(default_factory=list)
+    waveforms: list[Path] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+    @property
+    def catalogues(self) -> list[Path]:
+        return [*self.nordic, *self.quakeml, *self.tables]
+
+    def seisbench_files(self, confined: bool) -> dict[str, Path]:
+        """The HDF5 file that goes with each SeisBench table."""
+        pairs = {
+            table.name: seisbench.waveform_file(path)
+            for path, table in self.tables.items()
+            if seisbench.is_seisbench(table)
+        }
+        return {n: p for n, p in pairs.items() if (p in self.others if confined else p.is_file())}
+
+
+def sort_files(
+    named: Sequence[Path], found: Sequence[Path], options: ReadOptions, report: ImportReport
+) -> Sources:
+    """``named`` files must be catalogues. Those ``found`` in a folder or upload may be anything."""
+    sources = Sources()
+    lists = {
+        **{"nordic": sources.nordic, "quakeml": sources.quakeml, "classes": sources.classes},
+        **{"matrix": sources.matrices, "waveform": sources.waveforms, "other": sources.others},
+    }
+    for path in dict.fromkeys(named):
+        if (kind := kind_of(path)) in ("nordic", "quakeml", "classes"):
+            lists[kind].append(path)
+        elif path.suffix.lower() in _WAVEFORM_SUFFIXES:
+            raise InputError(f"{path.name} is a waveform. Give it, or its folder, as --waveforms.")
+        else:
+            sources.tables[path] = read_table(path, report)
+    tables: list[Path] = []
+    for path in found:
+        lists.get(kind_of(path), tables).append(path)
+    sources.matrices += filter(looks_like_matrix, tables[:20])
+    tables = [path for path in tables if path not in sources.matrices]
+    if tables and not sources.catalogues:
+        sources.tables = _catalogue_tables(tables, options, report)
+    if unused := [path.name for path in tables if path not in sources.tables]:
+        report.set_aside.append(f"Not read as part of the catalogue: {listing(unused)}.")
+    names = _relative_names(list(sources.tables))
+    sources.tables = {path: replace(sources.tables[path], name=name) for name, path in names.items()}
+    return sources
+
+
+def _catalogue_tables(
+    paths: Sequence[Path], options: ReadOptions, report: ImportReport
+) -> dict[Path, Table]:
+    """The tables that look most like a catalogue; a README or a list of stations does not."""
+    read: dict[Path, tuple[tuple[bool, bool], Table, ImportReport]] = {}
+    errors = []
+    for path in paths:
+        try:
+            table = read_table(path, own := ImportReport())
+        except InputError as error:
+            # A damaged part of the catalogue must not be passed over.
+            if path.suffix.lower() not in (".txt", ".dat"):
+                raise
+            errors.append(error)
+            continue
+        try:
+            labelled = swarm.is_swarm(table) or "label" in find_roles(table, options)
+            read[path] = (labelled, bool(time_columns(table, options))), table, own
+        except InputError:
+            read[path] = (False, False), table, own
+    if not read:
+        raise errors[0]
+    best = max(score for score, _, _ in read.values())
+    chosen = {path: entry for path, entry in read.items() if entry[0] == best}
+    for _, _, own in chosen.values():
+        report.set_aside += own.set_aside
+        report.assumed += own.assumed
+    return {path: table for path, (_, table, _) in chosen.items()}
+
+
+def _relative_names(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each file's name from the folder that holds them all."""
+    places = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (keeps links' names)
+    root = os.path.commonpath([place.parent for place in places]) if places else ""
+    return {p.relative_to(root).as_posix(): path for p, path in zip(places, paths, strict=True)}
+
+
+def read_sources(
+    sources: Sources,
+    options: ReadOptions,
+    report: ImportReport,
+    *,
+    features: bool = False,
+    needs_times: bool = True,
+) -> Catalogue:
+    """Every catalogue as one, with its labels as typed."""
+    check_roles(options, ROLES)
+    if not sources.catalogues:
+        raise InputError(
+            "There is no catalogue among the files. It can be a CSV or Excel table, Nordic "
+            "S-files, Swarm tags, QuakeML or a SeisBench data set."
+        )
+    if features and (not sources.tables or sources.nordic or sources.quakeml):
+        raise InputError("Features can only come from a CSV or Excel table.")
+    parts = []
+    if sources.nordic:
+        parts.append(nordic.read_nordic(_relative_names(sources.nordic), report))
+    for name, path in _relative_names(sources.quakeml).items():
+        parts.append(quakeml.read_quakeml(path, ImportReport(), name))
+    if sources.quakeml:
+        report.read.append(f"{counted(len(sources.quakeml), 'QuakeML file')}.")
+    for table in sources.tables.values():
+        if swarm.is_swarm(table) and not features:
+            parts.append(swarm.read_swarm(table, options, report))
+        elif seisbench.is_seisbench(table):
+            filled, own = seisbench.with_trace_defaults(table), seisbench.with_usual_columns(table, options)
+            part = read_catalogue(filled, own, report, features=features, needs_times=False)
+            parts.append(replace(part, cells=table.frame))
+        else:
+            parts.append(
+                read_catalogue(table, options, report, features=features, needs_times=needs_times)
+            )
+    if sum(map(is_numbered_by_row, parts)) > 1:
+        raise InputError("Tables with neither ids nor times cannot be combined. Add an id column.")
+    return combine(parts)
+
+
+def is_numbered_by_row(catalogue: Catalogue) -> bool:
+    return "id" not in catalogue.layout.roles and not catalogue.layout.time_columns
+
+
+def with_tidy_labels(catalogue: Catalogue, report: ImportReport, known: Collection[str]) -> Catalogue:
+    typed = catalogue.facts["label"].to_numpy()
+    # SEISAN's codes are case-sensitive however rarely one is used.
+    exact = dict.fromkeys(typed[catalogue.facts["format"].to_numpy() == "nordic"])
+    labels = tidy_labels(typed, report, [*known, *exact])
+    for label in set(labels):
+        if len(label) > MAX_LABEL_LENGTH:
+            raise InputError(
+                f"{catalogue.where(int((labels == label).argmax()))}: the label '{shorten(label)}' "
+                f"is over {MAX_LABEL_LENGTH} characters. Choose the column with --map label=COLUMN."
+            )
+    tidied = catalogue.with_labels(labels)
+    tidied.check_repeats()
+    if repeats := len(tidied.facts) - len(tidied):
+        report.assumed.append(
+            f"Rows with the same id are one event: {counted(repeats, 'row')} joined an earlier one."
+        )
+    return tidied
+
+
+def class_colours(sources: Sources, labels: Collection[str], confined: bool) -> dict[str, str]:
+    """From the Swarm class lists that were given, or one beside the tags that shares a class."""
+    colours: dict[str, str] = {}
+    for path in sources.classes:
+        colours |= swarm.read_classes(path)
+    for path, table in sources.tables.items():
+        beside = path.with_name(swarm.CLASS_LIST)
+        if not colours and not confined and swarm.is_swarm(table) and beside.is_file():
+            listed = swarm.read_classes(beside)
+            colours = listed if any(label in listed for label in labels) else {}
+    return colours

@@ -1,0 +1,231 @@
+"""Importing events, from paths or from an upload. An import happens whole or not at all."""
+
+from __future__ import annotations
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...data.archives import extract_zip
+from ...data.errors import InputError
+from ...data.events.catalogue import Catalogue
+from ...data.events.fdsn import data_centres, is_service
+from ...data.events.matrix import read_matrix
+from ...data.events.sources import Sources, class_colours, read_sources, sort_files, with_tidy_labels
+from ...data.events.storing import write_events
+from ...data.events.updating import carried_matrix, is_newer_copy, updated
+from ...data.events.waveform_files import files_in
+from ...data.options import ReadOptions
+from ...data.report import ImportReport
+from ...data.tables.table import counted, listing
+from ..progress import report_progress
+from .signals import SignalSource, downloads_folder, find_recordings, selection_of
+from .uploads import has_features, preview
+
+if TYPE_CHECKING:
+    from ..project import AnyPath, Project
+    from .dataset import EventsDataset
+
+__all__ = ["import_events", "import_files", "preview"]
+
+_PLAIN_NAMES = {"catalog", "catalogue", "metadata", "events", "labels", "features", "select"}
+
+
+@dataclass(frozen=True)
+class _Import:
+    sources: Sources
+    signals: SignalSource
+    options: ReadOptions
+    features: bool
+    matrix: Path | None
+    name: str | None
+    default_name: str
+
+
+def import_events(
+    project: Project,
+    *catalogs: AnyPath,
+    waveforms: AnyPath | Sequence[AnyPath] | None = None,
+    features: bool = False,
+    dissimilarities: AnyPath | None = None,
+    name: str | None = None,
+    timezone: str | None = None,
+    day_first: bool | None = None,
+    columns: Mapping[str, str] | None = None,
+    window: tuple[float, float] | None = None,
+    channels: str | Sequence[str] = (),
+) -> EventsDataset:
+    """Import catalogues, given as files, folders or zips, with one kind of evidence or none yet.
+
+    ``waveforms`` is a folder, file, zip or SDS archive, or an FDSN service's address or name.
+    ``window`` is the seconds (before, after) each event to cut, and ``channels`` are patterns to
+    keep. A newer copy of a catalogue adds to its data set; with no catalogue, the evidence is
+    attached to an existing one.
+    """
+    if (waveforms is not None) + features + (dissimilarities is not None) > 1:
+        raise InputError("Give only one of --waveforms, --features and --dissimilarities.")
+    options, report = ReadOptions(timezone, day_first, columns or {}), ImportReport()
+    given = [waveforms] if isinstance(waveforms, str | Path) else waveforms or []
+    places = list(map(str, given if isinstance(given, Iterable) else [given]))
+    service = places.pop() if len(places) == 1 and is_service(places[0]) else None
+    with project.staging() as scratch:
+        report_progress("Reading the catalogue")
+        paths = [_existing(path) for path in catalogs]
+        unpacked = [_unpacked(path, scratch) for path in paths]
+        named = [path for path in unpacked if not path.is_dir()]
+        found = [file for path in unpacked if path.is_dir() for file in files_in(path)]
+        sources = sort_files(named, found, options, report)
+        roots = [_unpacked(_existing(place), scratch) for place in places]
+        signals = SignalSource(selection_of(window, channels), roots, service)
+        matrix = None if dissimilarities is None else _existing(dissimilarities)
+        if not paths and not (roots or service or matrix):
+            raise InputError("Name a catalogue to import, or waveforms to attach.")
+        if paths and not sources.catalogues:
+            read_sources(sources, options, report)
+        default = _default_name(paths[0]) if paths else ""
+        plan = _Import(sources, signals, options, features, matrix, name, default)
+        return _run(project, plan, report)
+
+
+def import_files(
+    project: Project,
+    files: Sequence[Path],
+    name: str | None,
+    options: ReadOptions,
+    *,
+    features: str = "",
+    service: str = "",
+    channels: str = "",
+    window: str = "",
+) -> EventsDataset:
+    """Import an upload. No name inside its files can reach a file that is not among them."""
+    if service and service not in data_centres():
+        raise InputError("From the browser, only the listed data centres can be asked.")
+    report = ImportReport()
+    report_progress("Reading the catalogue")
+    sources = sort_files([], files, options, report)
+    if len(sources.matrices) > 1:
+        raise InputError(f"Give one matrix, not {listing([p.name for p in sources.matrices])}.")
+    signals = SignalSource(selection_of(window, channels), [], service or None, confined=True)
+    as_features = features == "yes" if features else has_features(sources, options)
+    default = (sources.catalogues or [Path("events")])[0].stem
+    default = "events" if len(sources.catalogues) > 1 else default
+    matrix = next(iter(sources.matrices), None)
+    if not (sources.catalogues or (project.records("events") and (sources.waveforms or matrix))):
+        read_sources(sources, options, report)
+    plan = _Import(sources, signals, options, as_features and not service, matrix, name or None, default)
+    return _run(project, plan, report)
+
+
+def _existing(path: AnyPath) -> Path:
+    if not (place := Path(path).expanduser()).exists():
+        raise InputError(f"There is no file or folder {path}.")
+    return place
+
+
+def _unpacked(path: Path, scratch: Path) -> Path:
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        return path
+    folder = scratch / str(len(list(scratch.iterdir())))
+    extract_zip(path, folder)
+    return folder
+
+
+def _default_name(path: Path) -> str:
+    place = path.resolve()
+    plain = place.stem.casefold() in _PLAIN_NAMES and place.parent.name
+    return place.parent.name if plain else place.name if place.is_dir() else place.stem
+
+
+def _unused_name(project: Project, wanted: str) -> str:
+    stem = "".join(filter(str.isprintable, wanted))[:90].strip() or "events"
+    taken = {record.name for record in project.records()}
+    names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken)
+
+
+def _earlier_copy(project: Project, catalogue: Catalogue) -> EventsDataset | None:
+    datasets = (project.events(r.name) for r in project.records("events") if not r.simulated)
+    copies = [dataset for dataset in datasets if is_newer_copy(dataset.stored, catalogue)]
+    if len(copies) > 1:
+        names = listing([f"“{dataset.name}”" for dataset in copies])
+        raise InputError(f"These events are in {names}. Choose the data set with --name.")
+    return copies[0] if copies else None
+
+
+def _catalogue(
+    project: Project, plan: _Import, report: ImportReport
+) -> tuple[Catalogue, EventsDataset | None]:
+    """The events to import, and the data set that they add to."""
+    if not plan.sources.catalogues:
+        if plan.name is None and len(project.records("events")) > 1:
+            raise InputError("Choose the data set to attach to with --name.")
+        dataset = project.events(plan.name)
+        return dataset.stored.catalogue, dataset
+    earlier = project.existing(plan.name, "events") if plan.name else None
+
+    def read(features: bool, notes: ImportReport) -> Catalogue:
+        needs_times = not (features or plan.matrix or plan.signals.roots or plan.sources.waveforms)
+        return read_sources(
+            plan.sources, plan.options, notes, features=features, needs_times=needs_times
+        )
+
+    catalogue = read(plan.features or bool(earlier and earlier.stored.feature_names), report)
+    if plan.name is None:
+        earlier = _earlier_copy(project, catalogue)
+        if earlier and earlier.stored.feature_names and catalogue.features is None:
+            catalogue = read(True, report)
+    known = list(earlier.classes().position) if earlier else []
+    return with_tidy_labels(catalogue, report, known), earlier
+
+
+def _run(project: Project, plan: _Import, report: ImportReport) -> EventsDataset:
+    catalogue, earlier = _catalogue(project, plan, report)
+    stored, changes = earlier.stored if earlier else None, []
+    _report_classes(catalogue, report)
+    if stored and plan.sources.catalogues:
+        catalogue, changes = updated(stored, catalogue, report)
+    if plan.matrix:
+        report_progress("Reading the matrix")
+        matrix = read_matrix(plan.matrix, catalogue.ids, report)
+    else:
+        matrix = carried_matrix(stored, catalogue) if stored else None
+    recordings = None
+    if not plan.features and not plan.matrix:
+        recordings = find_recordings(project, catalogue, plan.sources, plan.signals, stored, report)
+    had_waveforms = stored is not None and stored.waveforms is not None
+    if recordings is None and matrix is None and catalogue.features is None and not had_waveforms:
+        report.assumed.append("There are no waveforms yet. Import them later to rank the events.")
+    colours = class_colours(plan.sources, set(catalogue.labels), plan.signals.confined)
+    classes = [label for label, _ in Counter(catalogue.labels).most_common() if label]
+    name = earlier.name if earlier else plan.name or _unused_name(project, plan.default_name)
+    inputs = [*plan.sources.catalogues, *plan.sources.classes, *filter(None, [plan.matrix])]
+    with project.staging() as folder:
+        write_events(
+            folder,
+            catalogue,
+            report,
+            recordings=recordings,
+            dissimilarities=matrix,
+            sources=inputs,
+            earlier=stored,
+            source_changes=changes,
+        )
+        report_progress("Saving")
+        dataset = project.publish(
+            folder, "events", name, report, [*classes, *colours], colours=colours, replaces=earlier
+        )
+    if plan.signals.service:
+        shutil.rmtree(downloads_folder(project), ignore_errors=True)
+    return dataset
+
+
+def _report_classes(catalogue: Catalogue, report: ImportReport) -> None:
+    counts = Counter(catalogue.labels)
+    unlabelled = counts.pop("", 0)
+    sizes = [f"{label} ({count:,})" for label, count in counts.most_common()]
+    sizes = [listing(sizes, 12)] * bool(sizes) + [f"{unlabelled:,} with no label"] * bool(unlabelled)
+    report.read.append(f"{counted(len(catalogue), 'event')}: {'; '.join(sizes)}.")

@@ -1,0 +1,93 @@
+"""Decisions that were made elsewhere, brought in as a table of ids and labels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...data.errors import InputError
+from ...data.options import ReadOptions
+from ...data.records import Decision, Operation
+from ...data.report import ImportReport
+from ...data.tables import USUAL_NAMES, Table, check_roles, find_columns, read_table, tidy_labels
+from ...data.tables.table import counted, listing
+from ...data.tables.writing import as_typed
+from ..classes import _checked as checked_name
+from ..dataset import MAX_NOTE_LENGTH, MAX_REVIEWER_LENGTH
+
+if TYPE_CHECKING:
+    from .dataset import EventsDataset
+
+_CORRECTED = ("new_label", "corrected_label", "revised_label", "new_class", "corrected")
+
+
+def _columns(dataset: EventsDataset, table: Table, options: ReadOptions) -> dict[str, str]:
+    """The usual names, and those of the data set's own columns, as its export has them."""
+    own = dataset.stored.roles
+    roles = {
+        "id": ("event_id", own.get("id", "id"), *USUAL_NAMES["id"]),
+        "label": (*_CORRECTED, "label", own.get("label", "label"), *USUAL_NAMES["label"]),
+        "note": ("review_note", *USUAL_NAMES["note"]),
+    }
+    check_roles(options, roles)
+    return find_columns(table, roles, options, required=["id", "label"])
+
+
+def relabel_from_table(
+    dataset: EventsDataset, path: Path | str, reviewer: str, columns: dict[str, str] | None = None
+) -> ImportReport:
+    """Record a decision for each row, all or none. An event's present label means "keep"."""
+    if not 0 < len(reviewer.strip()) <= MAX_REVIEWER_LENGTH:
+        raise InputError(f"Give a reviewer's name of up to {MAX_REVIEWER_LENGTH} characters.")
+    report = ImportReport()
+    table = read_table(path, report)
+    roles = _columns(dataset, table, ReadOptions(columns=columns or {}))
+    cells = {role: list(map(as_typed, table.text(column))) for role, column in roles.items()}
+    classes, state = dataset.classes(), dataset.state()
+    labels = tidy_labels(cells["label"], report, [*classes.names, *classes.position])
+    codes = {label: classes.find(label) for label in set(labels) - {""}}
+    names = {label: classes.name_of(code) if code else label for label, code in codes.items()}
+    known, current = set(dataset.stored.ids), state.names(state.current)
+    decided: dict[str, tuple[str, str]] = {}
+    for row, (event_id, label) in enumerate(zip(cells["id"], labels, strict=True)):
+        note = cells["note"][row] if "note" in cells else ""
+        if not label:
+            continue
+        if event_id not in known:
+            raise table.refuse(row, roles["id"], f"is not an event of “{dataset.name}”.")
+        if names[decided.setdefault(event_id, (label, note))[0]] != names[label]:
+            raise table.refuse(row, roles["id"], "has another label on an earlier line.")
+        if len(note) > MAX_NOTE_LENGTH:
+            raise table.refuse(row, roles["note"], f"is over {MAX_NOTE_LENGTH:,} characters.")
+    if new := sorted(checked_name(label) for label, code in codes.items() if code is None):
+        report.assumed.append(f"New classes: {listing(new)}.")
+    groups, changed = defaultdict(list), 0
+    for event_id, (label, note) in decided.items():
+        row = dataset.row(event_id)
+        changed += current[row] != names[label]
+        if current[row] != names[label] or not _repeats(state.history.get(row), reviewer, note):
+            groups[label, note].append(event_id)
+    stored_codes = {label: dataset.code_for(label) for label in sorted(codes)}
+    dataset.record_operations(
+        [
+            Operation("label", reviewer, stored_codes[label], tuple(ids), note=note, mode="table")
+            for (label, note), ids in groups.items()
+        ]
+    )
+    recorded = sum(map(len, groups.values()))
+    report.read.append(
+        f"{counted(recorded, 'decision')}: {changed:,} changed, {recorded - changed:,} kept."
+    )
+    if repeated := len(decided) - recorded:
+        report.set_aside.append(f"{counted(repeated, 'decision')} already recorded.")
+    if blank := int((labels == "").sum()):
+        report.set_aside.append(f"{counted(blank, 'row')} with no label.")
+    return report
+
+
+def _repeats(history: Sequence[Decision] | None, reviewer: str, note: str) -> bool:
+    """Whether the reviewer's last word on an event was this very decision."""
+    last = history[-1] if history else None
+    return bool(last and (last.action, last.reviewer, last.note) == ("label", reviewer.strip(), note))
