@@ -19,7 +19,9 @@ FORMATS = ("csv", "xlsx", "nordic", "swarm", "swarm-classes", "quakeml", "log")
 )
 @click.option("--changed-only", is_flag=True, help="Only what the review changed.")
 @dataset_option
-def command(project: Path, out: Path, format: str | None, changed_only: bool, dataset: str | None) -> None:
+def command(
+    project: Path, out: Path, format: str | None, changed_only: bool, dataset: str | None
+) -> None:
     """Write the corrected labels or the decision log. The source is never overwritten."""
     notes = open_dataset(project, dataset, "events", "series").export(out, format, changed_only)
     click.echo("\n".join([f"Wrote {out}.", *notes]), err=not out.is_file() and not out.is_dir())

@@ -30,7 +30,9 @@ from ..options import existing_path, import_options, progress_bar, project_argum
     "--channels", metavar="PATTERN", multiple=True, help="Channels to use, like UW.MBW.*.EHZ."
 )
 @import_options
-def command(project: Path, catalog: tuple[Path, ...], waveforms: tuple[str, ...], **options: Any) -> None:
+def command(
+    project: Path, catalog: tuple[Path, ...], waveforms: tuple[str, ...], **options: Any
+) -> None:
     """Import labelled events.
 
     CATALOG is a CSV or Excel table, Nordic S-files, Swarm tags, QuakeML or a SeisBench data set:
@@ -40,5 +42,7 @@ def command(project: Path, catalog: tuple[Path, ...], waveforms: tuple[str, ...]
     from ...workflows import Project
 
     with progress_bar():
-        events = Project.open(project).import_events(*catalog, waveforms=waveforms or None, **options)
+        events = Project.open(project).import_events(
+            *catalog, waveforms=waveforms or None, **options
+        )
     click.echo(f"Imported “{events.name}”: {events.summary()}.\n{events.report}")

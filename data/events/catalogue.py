@@ -56,7 +56,7 @@ class Catalogue:
         columns: Mapping[str, Any] | None = None,
         **source: Any,
     ) -> "Catalogue":
-        """A catalogue that was no table. A column named after a role, such as ``analyst``, plays it."""
+        """A catalogue that was no table. A column named after a role plays that role."""
         facts = facts_of(ids, times, labels, **source)
         times = format_times(facts["time"].to_numpy())
         own = {"event_id": facts["id"], "time": times, "label": facts["label"]}
@@ -165,7 +165,7 @@ def made_distinct(ids: Sequence[str]) -> Texts:
     """The second ``x`` becomes ``x-2``."""
     seen: Counter[str] = Counter()
     distinct = np.array(ids, dtype=object)
-    for row in np.flatnonzero(pd.Index(distinct, dtype=object).duplicated()):
+    for row in np.flatnonzero(pd.Index(distinct, dtype=object).duplicated()).tolist():
         seen[ids[row]] += 1
         distinct[row] = f"{ids[row]}-{seen[ids[row]] + 1}"
     return distinct

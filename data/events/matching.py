@@ -142,9 +142,11 @@ class Matcher:
     def _covers(self, path: Path, row: int) -> bool:
         time = self.times[row]
         return time is None or any(
-            span.start_ns < 3600 * SECOND and span.start_ns >= 0
-            or span.start_ns - ONSET_WINDOW_S * SECOND <= time < span.end_ns
-            and span.end_ns - span.start_ns < LONGEST_EVENT_FILE_S * SECOND
+            (span.start_ns < 3600 * SECOND and span.start_ns >= 0)
+            or (
+                span.start_ns - ONSET_WINDOW_S * SECOND <= time < span.end_ns
+                and span.end_ns - span.start_ns < LONGEST_EVENT_FILE_S * SECOND
+            )
             for span in self._spans(path)
         )
 
@@ -155,7 +157,9 @@ class Matcher:
     def _events_near(self, span: Span, margin_ns: int = 0) -> list[int]:
         """The events whose windows reach into a span."""
         before, after = self.window.around(0)
-        return self._events_between(span.start_ns - after - margin_ns, span.end_ns - before + margin_ns)
+        return self._events_between(
+            span.start_ns - after - margin_ns, span.end_ns - before + margin_ns
+        )
 
     def _plan_by_time(self, files: Sequence[Path], served: set[int]) -> None:
         if len(served) == len(self.catalogue) or not len(self.by_time):
@@ -164,7 +168,9 @@ class Matcher:
         for done, path in enumerate(files):
             self.progress("Looking through waveform files", done, len(files))
             day = sds_span(path)
-            if day and not (self.selection.wants(day.channel) and self._events_near(day, _DAY_OVERRUN)):
+            if day and not (
+                self.selection.wants(day.channel) and self._events_near(day, _DAY_OVERRUN)
+            ):
                 continue
             for span in self._spans(path):
                 by_channel[span.channel].append((span, path))

@@ -47,10 +47,10 @@ def named_by_path(
 
     for event, cell in zip(catalogue.event_of_row.tolist(), cells, strict=True):
         for typed in filter(None, map(str.strip, re.split(r"[;|]", cell))):
-            if (path := locate(typed)) is None:
+            if (file := locate(typed)) is None:
                 missing[event] = typed
-            elif path not in found[event]:
-                found[event].append(path)
+            elif file not in found[event]:
+                found[event].append(file)
     return found, missing
 
 

@@ -1,6 +1,7 @@
 """SEISAN's Nordic S-files. An export patches the class line in a copy of the original bytes."""
 
 import datetime as dt
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -38,7 +39,7 @@ def _events(text: str) -> Iterator[tuple[int, list[str]]]:
     # A compact file lists type 1 lines only, one for each event.
     compact = len(typed) > 1 and typed[-1] - typed[0] == len(typed) - 1 == len(lines) - 1
     compact = compact and all(_bare(lines[i])[79] == "1" for i in typed)
-    starts = [i for before, i in zip(typed, typed[1:], strict=False) if compact or i > before + 1]
+    starts = [i for before, i in itertools.pairwise(typed) if compact or i > before + 1]
     if typed:
         for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
             yield max(start, typed[0]) + 1, lines[start:end]

@@ -203,7 +203,9 @@ def _catalogue_notes(envelopes: Iterable[str]) -> Iterator[Element]:
         yield from _parse(envelope).findall("{*}eventParameters/{*}comment")
 
 
-def quakeml_bytes(events: Iterable[Element], envelopes: Mapping[str, str]) -> tuple[bytes, list[str]]:
+def quakeml_bytes(
+    events: Iterable[Element], envelopes: Mapping[str, str]
+) -> tuple[bytes, list[str]]:
     """One document inside the first source's envelope, and notes on what could not be kept."""
     first, *others = envelopes.values() or [_ENVELOPE]
     root = _parse(first)

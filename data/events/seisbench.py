@@ -76,7 +76,11 @@ def _setting(file: Any, name: str, default: str) -> str:
 
 
 def _index(text: str) -> int | slice:
-    return slice(*(int(n) if n.strip() else None for n in text.split(":"))) if ":" in text else int(text)
+    return (
+        slice(*(int(n) if n.strip() else None for n in text.split(":")))
+        if ":" in text
+        else int(text)
+    )
 
 
 class _Bucket:
@@ -94,8 +98,8 @@ class _Bucket:
                 self.rates[values > 0] = values[values > 0] ** power
         self.starts: list[int | None] = [None] * len(table)
         if "trace_start_time" in table.columns:
-            column = ["trace_start_time"]
-            times = read_times(table, ReadOptions(), ImportReport(), column, allow_blank=True)
+            used = ["trace_start_time"]
+            times = read_times(table, ReadOptions(), ImportReport(), used, allow_blank=True)
             self.starts = event_times_ns(times)
         self.cells = {column: table.cells(column) for column in table.columns}
 
@@ -122,7 +126,7 @@ class _Bucket:
         codes[2] = re.sub(r"^(\d+)\.0$", lambda match: match[1].zfill(2), codes[2])
         band = self.cell("trace_channel", row)[:2]
         channels = [
-            seed_id(*codes[:2], codes[2], band + (components[i : i + 1] or str(i + 1)))
+            seed_id(codes[0], codes[1], codes[2], band + (components[i : i + 1] or str(i + 1)))
             for i in range(len(data))
         ]
         # Components that a station lacks are filled with zeros.
@@ -143,7 +147,9 @@ def seisbench_recordings(catalogue: Catalogue, files: Mapping[str, Path]) -> Ite
             try:
                 bucket = _Bucket(stack.enter_context(h5py.File(path, "r")), table)
             except (OSError, RuntimeError, TypeError, AttributeError, ValueError) as error:
-                raise InputError(f"{path.name} cannot be read as SeisBench data: {error}") from error
+                raise InputError(
+                    f"{path.name} cannot be read as SeisBench data: {error}"
+                ) from error
             for row, event in enumerate(catalogue.event_of_row[rows].tolist()):
                 traces[event].append((bucket, row))
         for event in sorted(traces):

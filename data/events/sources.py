@@ -98,7 +98,9 @@ def sort_files(
     if unused := [path.name for path in tables if path not in sources.tables]:
         report.set_aside.append(f"Not read as part of the catalogue: {listing(unused)}.")
     names = _relative_names(list(sources.tables))
-    sources.tables = {path: replace(sources.tables[path], name=name) for name, path in names.items()}
+    sources.tables = {
+        path: replace(sources.tables[path], name=name) for name, path in names.items()
+    }
     return sources
 
 
@@ -167,7 +169,10 @@ def read_sources(
         if swarm.is_swarm(table) and not features:
             parts.append(swarm.read_swarm(table, options, report))
         elif seisbench.is_seisbench(table):
-            filled, own = seisbench.with_trace_defaults(table), seisbench.with_usual_columns(table, options)
+            filled, own = (
+                seisbench.with_trace_defaults(table),
+                seisbench.with_usual_columns(table, options),
+            )
             part = read_catalogue(filled, own, report, features=features, needs_times=False)
             parts.append(replace(part, cells=table.frame))
         else:
@@ -183,7 +188,9 @@ def is_numbered_by_row(catalogue: Catalogue) -> bool:
     return "id" not in catalogue.layout.roles and not catalogue.layout.time_columns
 
 
-def with_tidy_labels(catalogue: Catalogue, report: ImportReport, known: Collection[str]) -> Catalogue:
+def with_tidy_labels(
+    catalogue: Catalogue, report: ImportReport, known: Collection[str]
+) -> Catalogue:
     typed = catalogue.facts["label"].to_numpy()
     # SEISAN's codes are case-sensitive however rarely one is used.
     exact = dict.fromkeys(typed[catalogue.facts["format"].to_numpy() == "nordic"])

@@ -115,7 +115,7 @@ class StoredEvents:
     def waveforms(self) -> Waveforms | None:
         if "waveforms" not in self._evidence:
             return None
-        texts = {name: _texts(values) for name, values in self._json("traces").items()}
+        texts: Any = {name: _texts(values) for name, values in self._json("traces").items()}
         names = ("samples", "offsets", "rate_hz", "event", "start_s")
         return Waveforms(**{name: self._array(name) for name in names}, **texts)
 

@@ -45,7 +45,10 @@ def tidy_labels(values: Iterable[str], report: ImportReport, known: Collection[s
             label
             for label in others
             if label in known
-            or (label.casefold() == main.casefold() and _well_used(label, counts[label], counts[main]))
+            or (
+                label.casefold() == main.casefold()
+                and _well_used(label, counts[label], counts[main])
+            )
         ]
         codes |= {label: label if label in kept else main for label in [main, *others]}
         if kept:

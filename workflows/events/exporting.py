@@ -6,6 +6,7 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -64,7 +65,9 @@ def export_events(
     chosen = outcomes["changed"].to_numpy() if changed_only else np.ones(len(outcomes), dtype=bool)
     files, notes = _WRITERS[format](dataset, outcomes, chosen, path)
     if sources := dataset.stored.sources_among([path, *files]):
-        raise InputError(f"{sources[0]} is what “{dataset.name}” came from. Export to another name.")
+        raise InputError(
+            f"{sources[0]} is what “{dataset.name}” came from. Export to another name."
+        )
     for target, data in files.items():
         write_atomically(target, data)
     return notes + ([] if chosen.any() else ["No label has changed, so the export has no events."])
@@ -116,7 +119,9 @@ def _nordic_code(dataset: EventsDataset, name: str) -> str:
     )
 
 
-def _nordic(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path) -> _Files:
+def _nordic(
+    dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path
+) -> _Files:
     catalogue, labels = dataset.stored.catalogue, outcomes["label"].to_numpy(dtype=object)
     changed = outcomes["changed"].to_numpy()
     codes = {name: _nordic_code(dataset, name) for name in set(labels[changed])}
@@ -125,7 +130,9 @@ def _nordic(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, 
     events = defaultdict(list)
     for event, file, text in zip(facts["event"], facts["file"], facts["text"], strict=True):
         if chosen[event]:
-            events[file].append(nordic.with_class(text, codes[labels[event]]) if changed[event] else text)
+            events[file].append(
+                nordic.with_class(text, codes[labels[event]]) if changed[event] else text
+            )
     contents = {file: nordic.collected(texts) for file, texts in events.items()}
     notes = ["Nordic files hold the class alone: reviewers and notes are in the decision log."]
     if others := len(catalogue) - facts["event"].nunique():
@@ -156,7 +163,9 @@ def _channels(stored: StoredEvents) -> Texts:
     return channels
 
 
-def _swarm(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path) -> _Files:
+def _swarm(
+    dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path
+) -> _Files:
     stored = dataset.stored
     rows = chosen & ~np.isnat(stored.times)
     channels, labels = _channels(stored)[rows], outcomes["label"].to_numpy(dtype=object)[rows]
@@ -176,11 +185,17 @@ def _swarm_classes(dataset: EventsDataset, _: pd.DataFrame, __: np.ndarray, path
     return {path: data}, [f"Swarm looks for this list under the name {swarm.CLASS_LIST}."]
 
 
-def _quakeml(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path) -> _Files:
+def _quakeml(
+    dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray, path: Path
+) -> _Files:
     stored, catalogue = dataset.stored, dataset.stored.catalogue
     facts = catalogue.facts.iloc[catalogue.first_rows]
     originals = np.where(facts["format"] == "quakeml", facts["text"], "")
-    numbers, times, channels = stored.numeric_columns(), format_times(stored.times), _channels(stored)
+    numbers, times, channels = (
+        stored.numeric_columns(),
+        format_times(stored.times),
+        _channels(stored),
+    )
     place = {
         role: numbers[stored.roles[role]]
         for role in ("latitude", "longitude", "depth", "magnitude")
@@ -191,7 +206,9 @@ def _quakeml(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray,
         if originals[row]:
             event = quakeml.source_event(originals[row])
         else:
-            known = {role: values[row] for role, values in place.items() if np.isfinite(values[row])}
+            known = {
+                role: values[row] for role, values in place.items() if np.isfinite(values[row])
+            }
             channel = swarm.as_seed_id(channels[row]) or channels[row]
             event = quakeml.new_event(outcome.event_id, times[row], known, channel)
         comments = {"original-class": stored.first_labels[row]} if outcome.changed else {}
@@ -203,7 +220,10 @@ def _quakeml(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray,
     if local := sorted(set(outcomes["label"][chosen]) - quakeml.standard_types() - {""}):
         notes.append(f"QuakeML has no type for {listing(local)}: the class is in a comment.")
     if not originals.all():
-        held = {*stored.layout.time_columns, *(stored.roles.get(r) for r in ("id", "label", *place))}
+        held = {
+            *stored.layout.time_columns,
+            *(stored.roles.get(r) for r in ("id", "label", *place)),
+        }
         if lost := [column for column in stored.table if column not in held]:
             notes.append(f"These columns are not in the QuakeML: {listing(lost)}.")
         if not {"latitude", "longitude"} <= set(place):
@@ -212,8 +232,8 @@ def _quakeml(dataset: EventsDataset, outcomes: pd.DataFrame, chosen: np.ndarray,
 
 
 _WRITERS: dict[str, Callable[[EventsDataset, pd.DataFrame, np.ndarray, Path], _Files]] = {
-    "csv": lambda *request: _table(*request, "csv"),
-    "xlsx": lambda *request: _table(*request, "xlsx"),
+    "csv": partial(_table, format="csv"),
+    "xlsx": partial(_table, format="xlsx"),
     "nordic": _nordic,
     "swarm": _swarm,
     "swarm-classes": _swarm_classes,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,14 @@ from ...data.errors import InputError
 from ...data.events.catalogue import Catalogue
 from ...data.events.fdsn import data_centres, is_service
 from ...data.events.matrix import read_matrix
-from ...data.events.sources import Sources, class_colours, read_sources, sort_files, with_tidy_labels
+from ...data.events.sources import (
+    Sources,
+    class_colours,
+    read_sources,
+    sort_files,
+    with_tidy_labels,
+)
+from ...data.events.stored import SourceChange
 from ...data.events.storing import write_events
 from ...data.events.updating import carried_matrix, is_newer_copy, updated
 from ...data.events.waveform_files import files_in
@@ -116,7 +123,9 @@ def import_files(
     matrix = next(iter(sources.matrices), None)
     if not (sources.catalogues or (project.records("events") and (sources.waveforms or matrix))):
         read_sources(sources, options, report)
-    plan = _Import(sources, signals, options, as_features and not service, matrix, name or None, default)
+    plan = _Import(
+        sources, signals, options, as_features and not service, matrix, name or None, default
+    )
     return _run(project, plan, report)
 
 
@@ -184,15 +193,15 @@ def _catalogue(
 
 def _run(project: Project, plan: _Import, report: ImportReport) -> EventsDataset:
     catalogue, earlier = _catalogue(project, plan, report)
-    stored, changes = earlier.stored if earlier else None, []
+    stored = earlier.stored if earlier else None
+    changes: list[SourceChange] = []
     _report_classes(catalogue, report)
     if stored and plan.sources.catalogues:
         catalogue, changes = updated(stored, catalogue, report)
+    matrix = carried_matrix(stored, catalogue) if stored and not plan.matrix else None
     if plan.matrix:
         report_progress("Reading the matrix")
         matrix = read_matrix(plan.matrix, catalogue.ids, report)
-    else:
-        matrix = carried_matrix(stored, catalogue) if stored else None
     recordings = None
     if not plan.features and not plan.matrix:
         recordings = find_recordings(project, catalogue, plan.sources, plan.signals, stored, report)
@@ -227,5 +236,7 @@ def _report_classes(catalogue: Catalogue, report: ImportReport) -> None:
     counts = Counter(catalogue.labels)
     unlabelled = counts.pop("", 0)
     sizes = [f"{label} ({count:,})" for label, count in counts.most_common()]
-    sizes = [listing(sizes, 12)] * bool(sizes) + [f"{unlabelled:,} with no label"] * bool(unlabelled)
+    sizes = [listing(sizes, 12)] * bool(sizes) + [f"{unlabelled:,} with no label"] * bool(
+        unlabelled
+    )
     report.read.append(f"{counted(len(catalogue), 'event')}: {'; '.join(sizes)}.")

@@ -90,4 +90,6 @@ def relabel_from_table(
 def _repeats(history: Sequence[Decision] | None, reviewer: str, note: str) -> bool:
     """Whether the reviewer's last word on an event was this very decision."""
     last = history[-1] if history else None
-    return bool(last and (last.action, last.reviewer, last.note) == ("label", reviewer.strip(), note))
+    return bool(
+        last and (last.action, last.reviewer, last.note) == ("label", reviewer.strip(), note)
+    )

@@ -36,7 +36,9 @@ class SignalSource:
     confined: bool = False
 
 
-def selection_of(window: str | tuple[float, float] | None, channels: str | Sequence[str]) -> Selection:
+def selection_of(
+    window: str | tuple[float, float] | None, channels: str | Sequence[str]
+) -> Selection:
     texts = [channels] if isinstance(channels, str) else channels
     patterns = tuple(filter(None, (p.strip() for text in texts for p in text.split(","))))
     if not window:
@@ -97,7 +99,9 @@ def find_recordings(
             for found in seisbench_recordings(catalogue, buckets)
         )
         return _counting(chosen, len(catalogue))
-    files = [file for root in signals.roots for file in (files_in(root) if root.is_dir() else [root])]
+    files = [
+        file for root in signals.roots for file in (files_in(root) if root.is_dir() else [root])
+    ]
     if signals.roots and not files:
         raise InputError(f"There are no files in {signals.roots[0]}.")
     inputs = {path.absolute() for path in sources.catalogues}

@@ -94,7 +94,9 @@ def preview(files: Sequence[Path], options: ReadOptions) -> Preview:
         if sources.catalogues or not _has_evidence(sources):
             features = has_features(sources, options)
             needs_times = not (features or _has_evidence(sources))
-            found = read_sources(sources, options, report, features=features, needs_times=needs_times)
+            found = read_sources(
+                sources, options, report, features=features, needs_times=needs_times
+            )
             head = head if table else found.cells.head(HEAD_ROWS)
             with_tidy_labels(found, report, ())
         else:
