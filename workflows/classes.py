@@ -83,7 +83,7 @@ class ClassEditor:
 
     def add(self, name: str) -> str:
         """The code of the class with this name, which is added if need be."""
-        name, records = _checked(name), self.records()
+        name, records = checked_name(name), self.records()
         for record in records:
             if record.name == name:
                 return record.code
@@ -101,11 +101,11 @@ class ClassEditor:
             raise InputError(f"There is no class “{code}”.")
         if colour is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", colour):
             raise InputError(f"“{colour}” is not a colour of the form #rrggbb.")
-        name = record.name if name is None else _checked(name)
+        name = record.name if name is None else checked_name(name)
         self._store.save_classes(self._dataset, [ClassRecord(code, name, colour or record.colour)])
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = name.strip()
     if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(f"A class needs a name of 1 to {MAX_NAME_LENGTH} characters on one line.")

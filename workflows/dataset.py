@@ -141,15 +141,19 @@ class Dataset:
         from ..data.tables import write_table
 
         target = Path(path)
+        self.check_destination(target)
+        if format == "log":
+            write_table(self.log(), target)
+            return []
+        return self.export_labels(target, format, changed_only)
+
+    def check_destination(self, target: Path) -> None:
+        """Refuse to write over the data set's sources, or over the project's own files."""
         if self.is_source(target):
             raise InputError(f"{target} is what “{self.name}” came from. Export to another name.")
         own = [self._store.path, self.folder.parent, self.cache.folder.parent]
         if any(target.resolve().is_relative_to(part.resolve()) for part in own):
             raise InputError(f"{target} is part of the project itself. Export to another name.")
-        if format == "log":
-            write_table(self.log(), target)
-            return []
-        return self.export_labels(target, format, changed_only)
 
     def is_source(self, path: Path) -> bool:
         """Whether the data set was imported from this path, which no export may overwrite."""

@@ -11,7 +11,7 @@ from ..page import View, current_project, link, param
 
 FORMATS = {
     **{"csv": "CSV", "xlsx": "Excel", "nordic": "Nordic", "swarm": "Swarm tags"},
-    **{"quakeml": "QuakeML", "log": "Decision log"},
+    **{"swarm-classes": "Swarm classes", "quakeml": "QuakeML", "log": "Decision log"},
 }
 SCOPES = {"0": "Everything", "1": "Changes only"}
 

@@ -1,7 +1,6 @@
 """Exports, and the tables that pages show, as files."""
 
 import json
-import shutil
 import tempfile
 from io import BytesIO
 from pathlib import Path
@@ -14,17 +13,13 @@ from werkzeug.utils import secure_filename
 from ...data.tables import write_table
 from ...pages.page import open_dataset
 from ...workflows import InputError
+from ...workflows.events.exporting import SUFFIXES
 
 blueprint = Blueprint("downloads", __name__)
 
-# A format with no ending is written as a folder, or as whatever single file it came from.
-ENDINGS = {"csv": ".csv", "xlsx": ".xlsx", "log": ".csv", "swarm": ".csv", "quakeml": ".xml"}
-
 
 def attachment(path: Path, notes: list[str] | None = None) -> Response:
-    """A file or folder that is about to be deleted, as a download."""
-    if path.is_dir():
-        path = Path(shutil.make_archive(str(path), "zip", path))
+    """A file that is about to be deleted, as a download."""
     response = send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
     response.headers["X-File-Name"] = quote(path.name)
     response.headers["X-Notes"] = quote(json.dumps(notes or []))
@@ -40,7 +35,7 @@ def export() -> Response:
         raise InputError(f"“{dataset.name}” cannot be exported as {format}.")
     what = "decisions" if format == "log" else "changed" if changed_only else "corrected"
     simulated = "simulated-" * (dataset.simulated and "simulated" not in dataset.name.lower())
-    name = secure_filename(f"{simulated}{dataset.name}-{what}{ENDINGS.get(format, '')}")
+    name = secure_filename(f"{simulated}{dataset.name}-{what}{SUFFIXES.get(format, '.csv')}")
     with tempfile.TemporaryDirectory() as folder:
         notes = dataset.export(Path(folder, name), format, changed_only)
         return attachment(Path(folder, name), notes)

@@ -2,15 +2,23 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ...data.errors import InputError
-from ...data.events.stored import StoredEvents
+from ...data.events.stored import SourceChange, StoredEvents
 from ...data.records import Operation
 from ..dataset import Dataset
-from .state import NO_LABEL, LabelState, replay
+from .dealing import Dealer
+from .state import GROUP, MODES, NO_LABEL, LabelState, replay
+
+if TYPE_CHECKING:
+    from .judging import Judge
+
+THRESHOLD = 0.5
+"""An event is flagged when its label is at least this likely to be wrong."""
 
 
 class EventsDataset(Dataset):
@@ -22,6 +30,10 @@ class EventsDataset(Dataset):
     @cached_property
     def stored(self) -> StoredEvents:
         return StoredEvents(self.folder)
+
+    @cached_property
+    def dealer(self) -> Dealer:
+        return Dealer()
 
     @cached_property
     def _row_of(self) -> dict[str, int]:
@@ -50,17 +62,93 @@ class EventsDataset(Dataset):
 
     def state(self) -> LabelState:
         """Every event's label now."""
-        log, state = self.decisions(), self._state
-        classes, revision = self.classes(), log[-1].revision if log else 0
-        if state is None or (state.revision, state.classes) != (revision, classes):
+        state = self._state  # before the log, so that it is never the newer of the two
+        log, classes = self.decisions(), self.classes()
+        if state is None or state.classes != classes:
             which, codes = self._source_labels
             positions = np.array([classes.position.get(code, NO_LABEL) for code in codes])
-            state = self._state = replay(log, positions[which], classes, self._row_of)
+            state = replay(log, positions[which], classes, self._row_of)
+        elif log and state.revision != log[-1].revision:
+            state = replay(log, state.original, classes, self._row_of, earlier=state)
+        self._state = state
         return state
+
+    @cached_property
+    def judge(self) -> "Judge":
+        """The evidence, and the rankings made from it."""
+        from .judging import Judge  # the analysis libraries are slow to load
+
+        return Judge(self)
+
+    def prepare(self) -> None:
+        """Compare the events now, if that is not cached yet. Everything after it is quick."""
+        if self.judge.has_signals:
+            self.judge.evidence()
+
+    def queue(
+        self, count: int | None = None, method: str = "learning", threshold: float = THRESHOLD
+    ) -> pd.DataFrame:
+        """The most suspect undecided events, given every decision so far.
+
+        ``score`` is the probability that the label is wrong; from ``threshold`` up, ``suggested``
+        is another class. Events with no label, or one that cannot be judged, come last, unscored.
+        Data problems are left out. ``method="paper"`` ranks by the clusterings' votes alone.
+        """
+        verdicts = self.judge.verdicts(method, threshold)
+        state, rows = verdicts.state, verdicts.waiting[:count]
+        return pd.DataFrame(
+            {
+                "event_id": self.stored.ids[rows],
+                "label": state.names(state.current[rows]),
+                "suggested": state.names(verdicts.suggested[rows]),
+                "score": verdicts.score[rows],
+                "reason": [verdicts.reason(row) for row in rows],
+            }
+        )
+
+    @cached_property
+    def search_text(self) -> np.ndarray:
+        """Each event's id and time as one casefolded string."""
+        times = np.strings.replace(np.datetime_as_string(self.stored.times, "s"), "T", " ")
+        pairs = zip(self.stored.ids, times.tolist(), strict=True)
+        return np.array([f"{id.casefold()} {time}" for id, time in pairs], np.dtypes.StringDType())
+
+    def source_conflicts(self, state: LabelState) -> dict[int, SourceChange]:
+        """Rows whose label changed at the source since anyone last decided on them."""
+        latest = {self.row(change.event_id): change for change in self.stored.source_changes}
+        return {
+            row: change
+            for row, change in latest.items()
+            if change.earlier
+            and not (row in state.history and state.last_word(row).decided_at > change.imported_at)
+            and not (state.decided[row] and not state.changed[row])
+        }
+
+    def unsettled(self, state: LabelState) -> np.ndarray:
+        """Whether each event awaits someone's last word."""
+        waiting = state.unsure | state.disputed
+        waiting[list(self.source_conflicts(state))] = True
+        return waiting
+
+    def warnings(self, state: LabelState, row: int) -> list[str]:
+        """What a reviewer should know of an event before deciding."""
+        found = [f"Data problem. {problem}."] if (problem := self.stored.problems[row]) else []
+        if state.disputed[row]:
+            found.append(f"Disputed: {state.sides(row)}.")
+        if change := self.source_conflicts(state).get(row):
+            found.append(
+                f"Conflict: the source changed its label from {change.earlier} to "
+                f"{change.label or 'none'} in the copy imported on {change.imported_at[:10]}."
+            )
+        if row in self.judge.twins:
+            found.append(f"It may be a duplicate of {self.stored.ids[self.judge.twins[row]]}.")
+        return found
 
     def check_targets(self, operation: Operation) -> None:
         if not operation.event_ids or operation.spans_ns:
             raise InputError("A decision on events must name at least one event, and no span.")
+        if operation.mode not in MODES:
+            raise InputError(f"A decision cannot have the mode “{operation.mode}”.")
         for event_id in operation.event_ids:
             self.row(event_id)
 
@@ -73,7 +161,7 @@ class EventsDataset(Dataset):
         ids = tuple(dict.fromkeys(map(str, event_ids)))
         for event_id in ids:
             self.row(event_id)  # before a new label becomes a class
-        code, mode = self.code_for(str(label)), "group" if len(ids) > 1 else ""
+        code, mode = self.code_for(str(label)), GROUP if len(ids) > 1 else ""
         self.record_operations([Operation("label", reviewer, code, ids, note=note, mode=mode)])
 
     def mark_unsure(self, event_id: str, reviewer: str, note: str = "") -> None:
@@ -88,9 +176,12 @@ class EventsDataset(Dataset):
         """
         state = self.state()
         credits = np.full((len(self), 3), "", dtype=object)
-        for row, decisions in state.history.items():
-            last = decisions[-1]
-            note = last.note if last.action == "label" else f"unsure: {last.note}".rstrip(": ")
+        for row in state.history:
+            last = state.last_word(row)
+            remarks = ["unsure"] if last.action == "unsure" else []
+            if state.disputed[row]:
+                remarks.append(f"disputed: {state.sides(row)}")
+            note = "; ".join(filter(None, [*remarks, last.note]))
             credits[row] = last.reviewer, last.decided_at, note
         labels = state.names(state.current)
         return pd.DataFrame(
@@ -102,6 +193,9 @@ class EventsDataset(Dataset):
                 **dict(zip(("reviewer", "decided_at", "note"), credits.T, strict=True)),
             }
         )
+
+    def is_source(self, path: Path) -> bool:
+        return self.stored.is_source(path)
 
     def export_formats(self) -> list[str]:
         from .exporting import formats_for

@@ -14,7 +14,7 @@ from ...data.report import ImportReport
 from ...data.tables import USUAL_NAMES, Table, check_roles, find_columns, read_table, tidy_labels
 from ...data.tables.table import counted, listing
 from ...data.tables.writing import as_typed
-from ..classes import _checked as checked_name
+from ..classes import checked_name
 from ..dataset import MAX_NOTE_LENGTH, MAX_REVIEWER_LENGTH
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Where each event stands after the decisions so far."""
 
-from collections import defaultdict
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +11,13 @@ from ..classes import Classes
 from ..dataset import standing
 
 NO_LABEL = -1
+
+# How a reviewer came to a decision; the plain case has no mode.
+GROUP = "group"
+AUDIT = "audit"  # blind, on an unflagged event drawn at random
+SECOND = "second"  # a blind second opinion, which never changes the label
+SETTLE = "settle"  # the last word on a dispute
+MODES = ("", GROUP, AUDIT, SECOND, SETTLE)
 
 
 @dataclass(frozen=True)
@@ -24,8 +31,8 @@ class LabelState:
     decided: np.ndarray
     """The latest word on the event gave it a label."""
     unsure: np.ndarray
-    conflicted: np.ndarray
-    """The latest decision was made without seeing a different one just before it."""
+    disputed: np.ndarray
+    """Reviewers disagree, or one decided without seeing a different decision just before."""
     history: Mapping[int, Sequence[Decision]]
     """The standing decisions of each row that has any, oldest first."""
 
@@ -40,33 +47,67 @@ class LabelState:
     def names(self, positions: np.ndarray) -> np.ndarray:
         return np.array([*self.classes.names, ""], dtype=object)[positions]
 
+    def status(self, row: int) -> str:
+        if self.disputed[row]:
+            return "disputed"
+        if self.decided[row]:
+            return "kept" if self.current[row] == self.original[row] else "changed"
+        return "unsure" if self.unsure[row] else ""
+
+    def sides(self, row: int) -> str:
+        """Who says what of a disputed event."""
+        opinions = dissent(self.history[row], self.classes)
+        return ", ".join(f"{d.reviewer} says {self.classes.name_of(d.label)}" for d in opinions)
+
+    def last_word(self, row: int) -> Decision:
+        """The decision that the event's status rests on."""
+        decisions = self.history[row]
+        return next((d for d in reversed(decisions) if d.mode != SECOND), decisions[-1])
+
 
 def replay(
-    log: Sequence[Decision], original: np.ndarray, classes: Classes, row_of: Mapping[str, int]
+    log: Sequence[Decision],
+    original: np.ndarray,
+    classes: Classes,
+    row_of: Mapping[str, int],
+    earlier: LabelState | None = None,
 ) -> LabelState:
-    history: defaultdict[int, list[Decision]] = defaultdict(list)
-    current = original.copy()
-    for decision in standing(log):
+    """The state after ``log``. Given an earlier one, only the events touched since are redone."""
+    start = bisect(log, earlier.revision if earlier else 0, key=lambda d: d.revision)
+    if earlier is None or any(decision.action == "undo" for decision in log[start:]):
+        start, history, current = 0, {}, original.copy()
+        decided, unsure, disputed = np.zeros((3, len(original)), dtype=bool)
+    else:
+        history, current = dict(earlier.history), earlier.current.copy()
+        decided, unsure, disputed = np.array([earlier.decided, earlier.unsure, earlier.disputed])
+    touched = set()
+    for decision in standing(log[start:]):
         row = row_of[decision.event_id or ""]
-        history[row].append(decision)
-        if decision.action == "label":
-            current[row] = classes.position[decision.label]
-    decided, unsure, conflicted = np.zeros((3, len(original)), dtype=bool)
-    for row, decisions in history.items():
-        (decided if decisions[-1].action == "label" else unsure)[row] = True
-        conflicted[row] = len(decisions) > 1 and _overwrites(decisions, classes)
+        history[row] = [*history.get(row, ()), decision]
+        touched.add(row)
+        if decision.mode != SECOND:
+            decided[row], unsure[row] = decision.action == "label", decision.action == "unsure"
+            if decided[row]:
+                current[row] = classes.position[decision.label]
+    for row in touched:
+        disputed[row] = len(history[row]) > 1 and bool(dissent(history[row], classes))
     revision = log[-1].revision if log else 0
-    return LabelState(
-        revision, classes, original, current, decided, unsure, conflicted, dict(history)
-    )
+    return LabelState(revision, classes, original, current, decided, unsure, disputed, history)
 
 
-def _overwrites(decisions: Sequence[Decision], classes: Classes) -> bool:
-    last = decisions[-1]
-    return last.seen is not None and any(
-        earlier.revision > last.seen
-        and earlier.origin != last.origin
-        and earlier.action == "label"
-        and classes.name_of(earlier.label) != classes.name_of(last.label)
-        for earlier in decisions[:-1]
-    )
+def dissent(decisions: Sequence[Decision], classes: Classes) -> list[Decision]:
+    """The opinions on one event that are at odds, or nothing if they agree or are settled.
+
+    A decision replaces its reviewer's earlier ones, and a settlement replaces everyone's, but only
+    those that were on screen when it was made.
+    """
+    live: list[Decision] = []
+    for new in decisions:
+        if new.action == "label":
+            live = [old for old in live if not _replaces(new, old)] + [new]
+    return live if len({classes.position[opinion.label] for opinion in live}) > 1 else []
+
+
+def _replaces(new: Decision, old: Decision) -> bool:
+    had_seen = new.seen is None or old.revision <= new.seen or old.origin == new.origin
+    return had_seen and (new.mode == SETTLE or new.reviewer == old.reviewer)

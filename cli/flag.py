@@ -1,0 +1,41 @@
+"""``tremorlens flag``"""
+
+from pathlib import Path
+
+import click
+
+from .options import dataset_option, open_dataset, out_option, progress_bar, project_argument
+
+
+@click.command("flag")
+@project_argument
+@out_option("A CSV or Excel file: event_id, label, suggested, score, reason.")
+@dataset_option
+@click.option(
+    "--method",
+    type=click.Choice(["learning", "paper"]),
+    default="learning",
+    show_default=True,
+    help="paper: by the votes of the clusterings alone.",
+)
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    help="Suggest another class where the label is at least this likely to be wrong.",
+)
+def command(project: Path, out: Path, dataset: str | None, method: str, threshold: float) -> None:
+    """List the undecided events, most suspect first."""
+    from ..data.tables import write_table
+
+    events = open_dataset(project, dataset, "events")
+    events.check_destination(out)
+    with progress_bar():
+        events.judge.evidence()
+        queue = events.queue(method=method, threshold=threshold)
+    write_table(queue.round({"score": 6}), out)
+    flagged, kind = (queue.score >= threshold).sum(), "simulated " * events.simulated
+    click.echo(f"Wrote {len(queue):,} undecided {kind}events to {out}; {flagged:,} are flagged.")
+    for remark in events.judge.verdicts(method, threshold).remarks():
+        click.echo(remark)

@@ -1,0 +1,52 @@
+"""The demo's simulated event catalogue."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...data.events.catalogue import Catalogue
+from ...data.events.storing import write_events
+from ...data.events.traces import SECOND, Recording, Segment
+from ...data.report import ImportReport
+from ...data.simulate_events import CLASSES, SimulatedEvents, simulate_events
+from ..progress import report_progress
+from ..project import Project
+from .dataset import EventsDataset
+
+NAME = "Simulated events"
+SEED = 1985
+
+
+def _recordings(simulated: SimulatedEvents) -> Iterator[Recording]:
+    times_ns = simulated.times.astype("datetime64[ns]").astype(np.int64).tolist()
+    segments = defaultdict(list)
+    for trace in simulated.traces:
+        # A segment is a run of samples between gaps.
+        edges = np.flatnonzero(np.diff(np.r_[False, np.isfinite(trace.samples), False]))
+        for first, last in edges.reshape(-1, 2).tolist():
+            start_ns = times_ns[trace.event] + round(
+                (trace.start_s + first / trace.rate_hz) * SECOND
+            )
+            samples = trace.samples[first:last]
+            segments[trace.event].append(Segment(trace.channel, start_ns, trace.rate_hz, samples))
+    return (Recording(row, segments[row]) for row in sorted(segments))
+
+
+def add_demo(project: Project, count: int = 2000) -> EventsDataset:
+    report_progress("Simulating events")
+    simulated = simulate_events(SEED, count)
+    given = simulated.given_labels
+    wrong = np.count_nonzero((given != simulated.true_labels) & (given != ""))
+    report = ImportReport(
+        [f"{count:,} simulated events of a fictional volcano, with {wrong} wrong labels planted."]
+    )
+    columns = {name: values.astype(str).tolist() for name, values in simulated.columns.items()}
+    columns["source"] = ["simulated"] * count
+    times = simulated.times.astype("datetime64[ns]")
+    catalogue = Catalogue.of(simulated.ids.tolist(), times, given.tolist(), columns)
+    with project.staging() as folder:
+        write_events(folder, catalogue, report, recordings=_recordings(simulated))
+        dataset = project.publish(folder, "events", NAME, report, CLASSES, simulated=True)
+    dataset.prepare()
+    return dataset

@@ -1,0 +1,148 @@
+"""From stored events to evidence, and from evidence and labels to verdicts."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...analysis import ranking as rankers
+from ...analysis.mislabels.traces import Traces
+from ...analysis.ranking import Evidence, Labels, Ranker, Ranking
+from ...data.errors import InputError
+from ..progress import report_progress
+from .state import NO_LABEL, LabelState
+
+if TYPE_CHECKING:
+    from .dataset import EventsDataset
+
+NO_SIGNALS = "has no waveforms, features or dissimilarities to judge its labels by"
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What the ranking makes of each catalogue row at one moment. With no signals, nothing."""
+
+    state: LabelState
+    ranking: Ranking | None
+    threshold: float
+
+    @cached_property
+    def score(self) -> np.ndarray:
+        return self.ranking.score if self.ranking else np.full(len(self.state.current), np.nan)
+
+    @cached_property
+    def alternative(self) -> np.ndarray:
+        """The likeliest class other than the label."""
+        return self.ranking.alternative if self.ranking else np.full(len(self.score), NO_LABEL)
+
+    @cached_property
+    def flagged(self) -> np.ndarray:
+        return (self.score >= self.threshold) & ~self.state.opened
+
+    @cached_property
+    def unflagged(self) -> np.ndarray:
+        """Judged, undecided and below the threshold: what a blind sample is drawn from."""
+        return (self.score < self.threshold) & ~self.state.opened
+
+    @cached_property
+    def suggested(self) -> np.ndarray:
+        current = self.state.current
+        differs = (self.score >= self.threshold) & ~self.state.decided | (current == NO_LABEL)
+        agrees = np.where(np.isnan(self.score), NO_LABEL, current)
+        return np.where(differs, self.alternative, agrees)
+
+    @cached_property
+    def waiting(self) -> np.ndarray:
+        """The undecided rows with a usable signal: most suspect first, unscored last."""
+        rows = self.ranking.evidence.rows if self.ranking else np.arange(len(self.score))
+        rows = rows[~self.state.opened[rows]]
+        return rows[np.argsort(-self.score[rows], kind="stable")]
+
+    def reason(self, row: int) -> str:
+        if self.ranking is None:
+            return f"This data set {NO_SIGNALS}."
+        return self.ranking.reason(row, self.state.classes.names)
+
+    def remarks(self) -> list[str]:
+        """What the ranking cannot speak for."""
+        if self.ranking is None:
+            return [f"This data set {NO_SIGNALS}, so the events are not ranked."]
+        remarks, evidence = [], self.ranking.evidence
+        if unjudged := [self.state.classes.names[at] for at in self.ranking.unjudged_classes]:
+            remarks.append(
+                f"Labels of {', '.join(unjudged)} cannot be judged: that takes two usable events "
+                "of the class, and another class."
+            )
+        if slow := len(evidence.slow_traces):
+            remarks.append(
+                f"{slow:,} traces are sampled too slowly for the band that is compared, "
+                f"up to {evidence.frequencies_hz[-1]:.3g} Hz."
+            )
+        return remarks
+
+
+class Judge:
+    """Holds one data set's rankers, so that a re-rank after a decision is quick."""
+
+    def __init__(self, dataset: "EventsDataset") -> None:
+        self._dataset, self._stored = dataset, dataset.stored
+        self._evidence: Evidence | None = None
+        self._rankers: dict[str, Ranker] = {}
+        self._latest: dict[str, Verdicts] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def has_signals(self) -> bool:
+        stored = self._stored
+        sources = (stored.waveforms, stored.features, stored.dissimilarities)
+        return any(source is not None for source in sources) and (stored.problems == "").any()
+
+    def evidence(self) -> Evidence:
+        if not self.has_signals:
+            raise InputError(f"“{self._dataset.name}” {NO_SIGNALS}. Import them under its name.")
+        if self._evidence is None:
+            version = rankers.EVIDENCE_ALGORITHM_VERSION
+            self._evidence = self._dataset.cache.get("evidence", version, self._gather_evidence)
+        return self._evidence
+
+    def _gather_evidence(self) -> Evidence:
+        stored = self._stored
+        report_progress(f"Comparing {len(stored.ids):,} events")
+        context = stored.times, stored.numeric_columns()
+        if stored.dissimilarities is not None:
+            return rankers.from_dissimilarities(stored.dissimilarities, *context)
+        if stored.features is not None:
+            return rankers.from_features(stored.features, *context)
+        waveforms = stored.waveforms
+        assert waveforms is not None
+        traces = Traces(
+            waveforms.samples,
+            waveforms.offsets,
+            waveforms.rate_hz,
+            waveforms.event,
+            pd.factorize(waveforms.channels)[0],
+            waveforms.start_s,
+            (waveforms.problems == "") & (stored.problems == "")[waveforms.event],
+            len(stored.ids),
+        )
+        return rankers.from_waveforms(traces, *context)
+
+    def verdicts(self, method: str, threshold: float) -> Verdicts:
+        if not self.has_signals:
+            return Verdicts(self._dataset.state(), None, threshold)
+        evidence = self.evidence()
+        with self._lock:
+            # Read inside the lock: callers that queued up behind one re-rank share the next.
+            state, latest = self._dataset.state(), self._latest.get(method)
+            if latest is None or latest.state is not state:
+                if method not in self._rankers:
+                    self._rankers[method] = Ranker(evidence, method)
+                labels = Labels(state.original, state.current, state.decided, len(state.classes))
+                latest = Verdicts(state, self._rankers[method].rank(labels), threshold)
+            elif latest.threshold != threshold:
+                latest = Verdicts(state, latest.ranking, threshold)
+            self._latest[method] = latest
+            return latest
