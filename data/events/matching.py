@@ -109,11 +109,12 @@ class Matcher:
             )
         return bool(self.whole or self.cuts)
 
-    def _read(self, path: Path) -> list[Segment]:
+    def _read(self, path: Path, between_ns: tuple[int, int] | None = None) -> list[Segment]:
         if path in self._kept:
             return self._kept.pop(path)
         try:
-            return [s for s in self.reader.segments(path) if self.selection.wants(s.channel)]
+            segments = self.reader.segments(path, between_ns)
+            return [s for s in segments if self.selection.wants(s.channel)]
         except Unreadable:
             self.unreadable[path] = None
             return []
@@ -259,7 +260,9 @@ class Matcher:
         paths = sorted(self.cuts, key=lambda path: self.times[self.cuts[path][0][0]] or 0)
         for done, path in enumerate(paths, len(self.whole)):
             self.progress("Reading waveforms", done, total)
-            segments = self._read(path)
+            times = [self.times[row] or 0 for row, _ in self.cuts[path]]
+            needed = self.window.around(min(times))[0], self.window.around(max(times))[1]
+            segments = self._read(path, needed)
             for row, channel in dict.fromkeys(self.cuts[path]):
                 start, end = self.window.around(self.times[row] or 0)
                 pending[row] += [

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..options import ReadOptions
 from ..report import ImportReport
 from ..tables import Table, check_roles, read_table, tidy_labels, time_columns
-from ..tables.reading import WORKBOOK_SUFFIXES
+from ..tables.reading import WORKBOOK_SUFFIXES, read_head
 from ..tables.table import counted, listing, shorten
 from . import nordic, quakeml, seisbench, swarm
 from .catalogue import Catalogue, combine
@@ -31,11 +31,7 @@ def kind_of(path: Path) -> str:
     by_suffix = {".npy": "matrix", ".config": "classes", ".hdf5": "other", ".h5": "other"}
     if suffix in by_suffix or suffix in _DOCUMENT_SUFFIXES or not path.is_file():
         return by_suffix.get(suffix, "other")
-    try:
-        with path.open("rb") as file:
-            head = file.read(4096)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    head = read_head(path)
     if nordic.FILE_NAME.fullmatch(path.name) or nordic.is_nordic(head):
         return "nordic"
     if quakeml.is_quakeml(head):

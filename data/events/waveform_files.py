@@ -11,7 +11,8 @@ import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,16 +65,43 @@ class WaveformReader:
     """Tries the last file's format first. If ``confined``, no file can lead to another."""
 
     def __init__(self, confined: bool = False) -> None:
+        self._barred = {"PICKLE", *(_INDIRECT if confined else ())}
+        self._likely = "MSEED"
+
+    @cached_property
+    def _formats(self) -> list[str]:
         from obspy.core.util.base import ENTRY_POINTS
 
-        barred = {"PICKLE", *(_INDIRECT if confined else ())}
-        self._formats = [name for name in ENTRY_POINTS["waveform"] if name not in barred]
-        self._likely = self._formats[0]
+        return [name for name in ENTRY_POINTS["waveform"] if name not in self._barred]
 
-    def segments(self, path: Path) -> list[Segment]:
+    def _format_of(self, path: Path) -> str | None:
+        for format in (self._likely, *self._formats):
+            # A check for one format may trip over a file of another.
+            with suppress(Exception):
+                if _plugin(format, "isFormat")(str(path)):
+                    # The loose checks far down the list would claim files of other formats.
+                    self._likely = format if format in self._formats[:4] else self._likely
+                    return format
+        return None
+
+    def is_waveform(self, path: Path) -> bool:
+        with warnings.catch_warnings(action="ignore"):
+            return path.suffix.lower() in _UNPACKERS or self._format_of(path) is not None
+
+    def reads_in_parts(self, path: Path) -> bool:
+        return self._format_of(path) == "MSEED"
+
+    def segments(self, path: Path, between_ns: tuple[int, int] | None = None) -> list[Segment]:
+        """``between_ns`` lets miniSEED skip the rest; other formats are read whole."""
+        options = {}
+        if between_ns:
+            from obspy import UTCDateTime
+
+            start, end = (UTCDateTime(ns=edge) for edge in between_ns)
+            options = {"starttime": start, "endtime": end}
         return [
             Segment(channel, None if 0 <= start < 3600 * SECOND else start, rate, trace.data)
-            for channel, start, rate, trace in self._traces(path)
+            for channel, start, rate, trace in self._traces(path, **options)
             if trace.data.dtype.kind in "fiu"
         ]
 
@@ -84,7 +112,7 @@ class WaveformReader:
             for channel, start, rate, trace in self._traces(path, headonly=True)
         ]
 
-    def _traces(self, path: Path, **options: bool) -> list[tuple[str, int, float, Any]]:
+    def _traces(self, path: Path, **options: Any) -> list[tuple[str, int, float, Any]]:
         try:
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.simplefilter("ignore")
@@ -100,7 +128,7 @@ class WaveformReader:
                 traces.append((channel, start, rate, trace))
         return traces
 
-    def _stream(self, path: Path, options: dict[str, bool]) -> Iterable[Any]:
+    def _stream(self, path: Path, options: dict[str, Any]) -> Iterable[Any]:
         if not path.is_file():
             raise FileNotFoundError(path)
         if unpack := _UNPACKERS.get(path.suffix.lower()):
@@ -109,22 +137,12 @@ class WaveformReader:
                 if plain.write_bytes(packed.read(MAX_UNPACKED_BYTES + 1)) > MAX_UNPACKED_BYTES:
                     raise ValueError("too large")
                 return self._stream(plain, options)
-        for format in (self._likely, *self._formats):
-            if self._recognises(format, str(path)):
-                # The loose checks far down the list would claim files of other formats.
-                self._likely = format if format in self._formats[:4] else self._likely
-                if format == "MSEED" and path.stat().st_size < 2**20:
-                    with path.open("rb") as file:  # quicker than the memory map that a name gets
-                        return _plugin(format, "readFormat")(file, **options)
-                return _plugin(format, "readFormat")(str(path), **options)
-        raise ValueError("unknown format")
-
-    @staticmethod
-    def _recognises(format: str, name: str) -> bool:
-        try:
-            return bool(_plugin(format, "isFormat")(name))
-        except Exception:  # a check for one format may trip over a file of another
-            return False
+        if (format := self._format_of(path)) is None:
+            raise ValueError("unknown format")
+        if format == "MSEED" and path.stat().st_size < 2**20:
+            with path.open("rb") as file:  # quicker than the memory map that a name gets
+                return _plugin(format, "readFormat")(file, **options)
+        return _plugin(format, "readFormat")(str(path), **options)
 
 
 def sds_span(path: Path) -> Span | None:

@@ -66,6 +66,15 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def read_head(path: Path) -> bytes:
+    """Enough of a file to tell its format."""
+    try:
+        with path.open("rb") as file:
+            return file.read(4096)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
 def read_text(path: Path) -> str:
     """A text file in any usual encoding, with its line ends as newlines."""
     return _decode(path.name, read_bytes(path))

@@ -1,0 +1,48 @@
+"""Earthworm's RSAM logs: lines like ``01-APR-2024 00:10:01, 00000090``."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..options import ReadOptions
+from ..report import ImportReport
+from ..series.channels import station_in
+from ..series.grid import Readings
+from ..tables import read_numbers, read_table, read_times
+from ..tables.table import counted
+
+_LINE = re.compile(rb"\W*\d\d-\w{3}-\d{4} \d\d:\d\d:\d\d *, *-?\d+ *[\r\n]")
+_NAME = re.compile(r"\d{6,8}_\w{1,2}_([A-Z0-9]+)_([A-Z0-9]{3})", re.IGNORECASE)
+
+
+def is_earthworm(head: bytes) -> bool:
+    return bool(_LINE.match(head + b"\n"))
+
+
+def _channel(path: Path) -> str:
+    """``202404_DP_PCKD_EHZRSAM10Min.DAT`` is PCKD; a horizontal component says which it is."""
+    if named := _NAME.match(path.name):
+        return named[1] if named[2].upper().endswith("Z") else f"{named[1]} {named[2]}"
+    return station_in(path.name) or "RSAM"
+
+
+def read_earthworm(path: Path, options: ReadOptions, report: ImportReport) -> Readings:
+    table = read_table(path, report)
+    if len(table.columns) != 2:
+        raise InputError(
+            f"{path.name} starts as Earthworm RSAM, but not every line is time, value."
+        )
+    cells = table.frame.to_numpy()
+    # Each line is often written twice, which would hide the repeated hour of a clock change.
+    table = table.take(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
+    time, value = table.columns
+    times = read_times(table, options, ImportReport(), [time])
+    report.read.append(
+        f"{path.name}: Earthworm RSAM of {_channel(path)}, {counted(len(table), 'value')}."
+    )
+    report.assumed.append(
+        f"Times in Earthworm files carry no zone and were read as {options.timezone or 'UTC'}."
+    )
+    return Readings(_channel(path), times.view(np.int64), read_numbers(table, value))
