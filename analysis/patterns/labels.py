@@ -1,0 +1,73 @@
+"""Windows whose label disagrees with their cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..tremor import UNLABELLED, Array
+from ..tremor.episodes import segments
+
+FEWEST_PEERS = 4
+LEAST_AGREEMENT = 0.75
+# A cluster that holds more than this share of a class is a usual place for that class.
+MOST_OF_CLASS = 0.25
+
+
+@dataclass(frozen=True)
+class Dissent:
+    """Samples [start, stop) of ``window`` carry ``label``; most of its peers are ``suggested``."""
+
+    window: int
+    start: int
+    stop: int
+    label: int
+    suggested: int
+    agreeing: int
+    peers: int
+
+
+def episodes_of(labels: Array) -> Array:
+    """The (start, stop, class) of labelled runs, without a background that fills most of the time."""
+    runs = segments(labels)
+    sizes = np.bincount(labels - UNLABELLED)
+    background = sizes.argmax() + UNLABELLED if sizes.max() > len(labels) / 2 else UNLABELLED
+    return runs[(runs[:, 2] != UNLABELLED) & (runs[:, 2] != background)]
+
+
+def window_labels(labels: Array, spans: Array) -> Array:
+    """Each window's (start, stop, class): the run in it that gives the window its label.
+
+    That is the rarest class to fill half of the window, or to have half of an episode in it. So a
+    day with a two-hour paroxysm is a paroxysm day, and a day that only touches one is not.
+    """
+    runs, sizes = segments(labels), np.bincount(labels - UNLABELLED)
+    rarity = np.where(runs[:, 2] == UNLABELLED, len(labels) + 1, sizes[runs[:, 2] - UNLABELLED])
+    firsts = np.searchsorted(runs[:, 1], spans[:, 0], side="right")
+    lasts = np.searchsorted(runs[:, 0], spans[:, 1])
+    found = np.column_stack([spans, runs[firsts, 2]])
+    for window in np.flatnonzero(lasts - firsts > 1):
+        near = slice(firsts[window], lasts[window])
+        inside = runs[near, :2].clip(*spans[window])
+        length, whole = np.diff(inside).ravel(), np.diff(runs[near, :2]).ravel()
+        counts = 2 * length >= np.minimum(whole, length.sum())
+        best = np.lexsort([-length, rarity[near] * counts, ~counts])[0]
+        found[window] = [*inside[best], runs[near, 2][best]]
+    return found
+
+
+def dissenters(labelled: Array, clusters: Array) -> list[Dissent]:
+    """From ``window_labels`` and each window's cluster; those with the most agreed peers first."""
+    labels = labelled[:, 2]
+    counts = pd.crosstab(clusters, labels)
+    found = []
+    for cluster, row in counts.iterrows():
+        suggested, agreeing, peers = int(row.idxmax()), int(row.max()), int(row.sum()) - 1
+        if suggested == UNLABELLED or agreeing < max(FEWEST_PEERS, LEAST_AGREEMENT * peers):
+            continue
+        strays = row.index[(row <= np.maximum(MOST_OF_CLASS * counts.sum(), 1))]
+        for window in np.flatnonzero((clusters == cluster) & np.isin(labels, strays)).tolist():
+            start, stop, label = labelled[window].tolist()
+            if label != suggested:
+                found.append(Dissent(window, start, stop, label, suggested, agreeing, peers))
+    return sorted(found, key=lambda dissent: (-dissent.agreeing / dissent.peers, dissent.start))
