@@ -74,14 +74,6 @@ def fit_clusters(model: str, cloud: Cloud, settings: Settings) -> tuple[Clusters
     return ordered, medians[order]
 
 
-def match_classes(cluster_levels: Array, class_levels: Array) -> Array:
-    """The class of each cluster: rank for rank, or by nearest amplitude if their numbers differ."""
-    known = np.flatnonzero(np.isfinite(class_levels))
-    if len(known) == len(cluster_levels):
-        return known[np.argsort(class_levels[known], kind="stable")]
-    return known[np.abs(cluster_levels[:, None] - class_levels[known]).argmin(axis=1)]
-
-
 def _shares(distances: Array, power: float) -> Array:
     """Memberships that fall as distance ** -power, as in fuzzy c-means. A row is a cluster."""
     distances = np.fmax(np.nan_to_num(distances, nan=1.0), np.finfo(float).eps)

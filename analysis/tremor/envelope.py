@@ -5,27 +5,20 @@ import numpy as np
 from . import UNLABELLED, Array
 
 
-def envelope(values: Array, columns: int) -> tuple[Array, Array]:
-    """The positions and values of each column's lowest and highest sample, in time order.
+def envelope(values: Array, size: int) -> Array:
+    """The lowest and the highest of every ``size`` samples, in turn.
 
-    A column with no measurement gives NaN, which breaks the line.
+    Two NaN stand for a stretch with no measurement, which breaks the line.
     """
-    if len(values) <= 2 * columns:
-        return np.arange(len(values)), values
-    size = -(-len(values) // columns)
-    padded = np.r_[values, np.full(-len(values) % size, np.nan, values.dtype)].reshape(-1, size)
-    gaps = np.isnan(padded)
-    extremes = [
-        np.where(gaps, np.inf, padded).argmin(axis=1),
-        np.where(gaps, -np.inf, padded).argmax(axis=1),
-    ]
-    at = (np.sort(extremes, axis=0) + np.arange(len(padded)) * size).T.ravel()
-    return at, values[at]
+    starts = np.arange(0, len(values), size)
+    low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+    # Falling stretches go from high to low, so that a smooth curve stays smooth.
+    falling = values[starts] > values[np.minimum(starts + size, len(values)) - 1]
+    return np.column_stack([np.where(falling, high, low), np.where(falling, low, high)]).ravel()
 
 
-def class_strip(codes: Array, rarest_last: Array, columns: int) -> tuple[int, Array]:
-    """The samples per column, and each column's rarest class."""
-    size = -(-len(codes) // columns)
-    ranked = np.r_[UNLABELLED, rarest_last]
+def class_strip(codes: Array, precedence: Array, size: int) -> Array:
+    """One class for every ``size`` samples: of those present, the last in ``precedence``."""
+    ranked = np.r_[UNLABELLED, precedence]
     rank = np.argsort(ranked).astype(np.int16)[codes - UNLABELLED]
-    return size, ranked[np.maximum.reduceat(rank, np.arange(0, len(codes), size))]
+    return ranked[np.maximum.reduceat(rank, np.arange(0, len(codes), size))]

@@ -1,129 +1,70 @@
 """Score every sample with a model that never saw its fold."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..parallel import in_threads
-from . import HOUR_S, UNLABELLED, Array, samples_in
-from .clustering import Cloud, fit_clusters
-from .episodes import around_onsets, rarest_class
-from .features import Projection
-from .folds import block_folds, shuffled_folds
+from . import UNLABELLED, Array
+from .clustering import Cloud, Clusters, fit_clusters
+from .features import Projection, fit_projection
+from .problem import Problem, Scores
 from .settings import CLUSTERING, Settings
 from .supervised import Training, fit_supervised
 
-UNLABELLED_CLUSTERS = 3
-
-
-@dataclass(frozen=True)
-class Problem:
-    """What is to be learnt. ``amplitude`` is the network average, and NaN marks the gaps."""
-
-    labels: Array
-    classes: int
-    amplitude: Array
-    step_s: float
-
-    @property
-    def recorded(self) -> Array:
-        return np.isfinite(self.amplitude)
-
-    @property
-    def truth(self) -> Array:
-        """The labels of the samples that can be judged."""
-        return np.where(self.recorded, self.labels, UNLABELLED)
-
-    def class_levels(self) -> Array:
-        """Each class's median amplitude; NaN for a class with no samples."""
-        truth = self.truth
-        members = (self.amplitude[truth == code] for code in range(self.classes))
-        return np.array([np.median(own) if len(own) else np.nan for own in members])
-
-    def occurring(self) -> Array:
-        return np.flatnonzero(np.bincount(self.truth - UNLABELLED)[1:])
-
-    def cluster_count(self, settings: Settings) -> int:
-        classes = len(self.occurring())
-        return settings.clusters or (classes if classes > 1 else UNLABELLED_CLUSTERS)
-
-    def folds(self, settings: Settings) -> Array:
-        if settings.protocol == "shuffled":
-            return shuffled_folds(self.truth, settings.folds)
-        # Gaps keep their labels here, so that an episode with a gap in it still stays whole.
-        return block_folds(self.labels, self.recorded, self.step_s, settings.folds)
-
-    def subset(self, settings: Settings) -> Array:
-        reach = samples_in(settings.subset_hours * HOUR_S, self.step_s)
-        return around_onsets(self.labels, rarest_class(self.truth), reach)
-
-    def teaching(self, settings: Settings) -> Array:
-        """The samples from which the paper's supervised models may learn."""
-        labelled = self.truth != UNLABELLED
-        return labelled & self.subset(settings) if settings.training == "subset" else labelled
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One row per sample, NaN in gaps, and one column per class.
-
-    For a clustering the columns are its clusters, and ``levels`` their median amplitudes.
-    """
-
-    table: Array
-    levels: Array | None = None
-
 
 def cross_validate(
-    models: Sequence[str],
-    samples: Array,
-    project: Callable[[Array], Projection],
-    problem: Problem,
-    settings: Settings,
+    models: Sequence[str], samples: Array, features: str, problem: Problem, settings: Settings
 ) -> dict[str, Scores]:
-    """Held-out scores of the paper's models. ``project`` is fitted inside each fold."""
-    fold, recorded, teaching = problem.folds(settings), problem.recorded, problem.teaching(settings)
-    clusters = problem.cluster_count(settings)
-    tables = {
-        model: np.full(
-            (len(samples), clusters if model in CLUSTERING else problem.classes), np.nan, np.float32
-        )
-        for model in models
-    }
+    """Held-out scores of the paper's models. Scaling and PCA are fitted inside each fold.
+
+    With fewer than two classes there is nothing to score, and clusterings see every sample.
+    """
+    recorded, clusters = problem.recorded, problem.cluster_count(settings)
+    widths = {model: clusters if model in CLUSTERING else problem.classes for model in models}
+    tables = {m: np.full((len(samples), width), np.nan, np.float32) for m, width in widths.items()}
     levels: dict[str, list[Array]] = {model: [] for model in models if model in CLUSTERING}
+    if len(problem.occurring) > 1:
+        fold, teaching = problem.folds(settings), problem.teaching(settings)
+        splits = [
+            (np.flatnonzero(recorded & (fold != k)), np.flatnonzero(recorded & (fold == k)))
+            for k in np.unique(fold[recorded])
+        ]
+    else:
+        splits = [(np.flatnonzero(recorded),) * 2]
 
-    def hold_out(number: int) -> None:
-        train, test = recorded & (fold != number), recorded & (fold == number)
+    def hold_out(split: tuple[Array, ...]) -> None:
+        train, test = split
         known = samples[train]
-        projection = project(known)
+        projection = fit_projection(features, known)
         x, unseen = projection(known), projection(samples[test])
-        taught = teaching[train] if teaching[train].any() else problem.labels[train] != UNLABELLED
-        training = Training(x[taught], problem.labels[train][taught])
         cloud = Cloud(x, problem.amplitude[train], clusters)
-        for model in models:
-            if model in CLUSTERING:
-                found, medians = fit_clusters(model, cloud, settings)
-                tables[model][test] = found.membership(unseen)
-                levels[model].append(medians)
-            else:
-                tables[model][test] = fit_supervised(model, training, settings, problem.classes)(
-                    unseen
-                )
+        for model in levels:
+            found, medians = fit_clusters(model, cloud, settings)
+            tables[model][test] = found.membership(unseen)
+            levels[model].append(medians)
+        if supervised := [model for model in models if model not in CLUSTERING]:
+            labels = problem.labels[train]
+            taught = teaching[train] if teaching[train].any() else labels != UNLABELLED
+            training = Training(x[taught], labels[taught])
+            for model in supervised:
+                scorer = fit_supervised(model, training, settings, problem.classes)
+                tables[model][test] = scorer(unseen)
 
-    in_threads(hold_out, np.unique(fold[recorded]))
+    in_threads(hold_out, splits)
     return {
         model: Scores(table, np.median(levels[model], axis=0) if model in levels else None)
         for model, table in tables.items()
     }
 
 
-def calls(table: Array) -> Array:
-    """The column that scores highest in each row, and UNLABELLED in gaps."""
-    return np.where(np.isnan(table[:, 0]), UNLABELLED, table.argmax(axis=1)).astype(np.int16)
-
-
-def as_classes(memberships: Array, mapping: Array, classes: int) -> tuple[Array, Array]:
-    """A clustering's class scores and calls, given the class of each cluster."""
-    scores = memberships @ np.eye(classes, dtype=memberships.dtype)[mapping]
-    return scores, np.append(mapping, UNLABELLED).astype(np.int16)[calls(memberships)]
+def cluster_everything(
+    model: str, samples: Array, features: str, problem: Problem, settings: Settings
+) -> tuple[Projection, Clusters, Array, Array]:
+    """One clustering of the whole record, as the paper fits it, with its levels and memberships."""
+    samples = samples[problem.recorded]
+    projection = fit_projection(features, samples)
+    amplitude, count = problem.amplitude[problem.recorded], problem.cluster_count(settings)
+    cloud = Cloud(projection(samples), amplitude, count)
+    found, levels = fit_clusters(model, cloud, settings)
+    return projection, found, levels, found.membership(cloud.x)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.decomposition import PCA
 
 from . import Array
 
@@ -12,7 +11,7 @@ COMPONENTS = 3
 
 @dataclass(frozen=True)
 class Projection:
-    """Features are ``samples @ matrix + offset``. ``explained`` is each component's variance share."""
+    """Features are ``samples @ matrix + offset``. ``explained`` holds shares of variance."""
 
     matrix: Array
     offset: Array
@@ -34,8 +33,14 @@ def scaling(samples: Array) -> Projection:
 
 def principal_components(samples: Array) -> Projection:
     """The first three components of the standardised stations, each rising with amplitude."""
+    from sklearn.decomposition import PCA  # slow to load, and a cached projection needs none
+
     spread = _spread(samples)
     pca = PCA(svd_solver="covariance_eigh").fit(samples / spread)
     axes = pca.components_[:COMPONENTS]
     axes = axes * np.where(axes.sum(axis=1, keepdims=True) < 0, -1, 1)
     return Projection((axes / spread).T, -axes @ pca.mean_, pca.explained_variance_ratio_)
+
+
+def fit_projection(features: str, samples: Array) -> Projection:
+    return principal_components(samples) if features == "pca" else scaling(samples)

@@ -12,7 +12,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from ..parallel import in_threads
 from . import UNLABELLED, Array, samples_in
-from .evaluation import Problem, Scores
+from .problem import Problem, Scores
 from .network import WINDOW_S, trailing_quartiles
 from .settings import Settings
 
@@ -91,7 +91,9 @@ def cross_validate_history(features: Array, problem: Problem, settings: Settings
 
     def hold_out(number: int) -> None:
         test = np.flatnonzero(recorded & (fold == number))
-        rows, weights = _thinned(np.where(fold == number, UNLABELLED, truth), features[:, HOURLY_LOUDNESS])
+        rows, weights = _thinned(
+            np.where(fold == number, UNLABELLED, truth), features[:, HOURLY_LOUDNESS]
+        )
         model = ExtraTreesClassifier(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=0)
         model.fit(features[rows], truth[rows], weights)
         table[np.ix_(test, model.classes_)] = model.predict_proba(features[test])

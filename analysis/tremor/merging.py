@@ -28,7 +28,7 @@ class Rows:
 
 
 def grid_cells(x: Array, most: int = MOST_CELLS) -> Array:
-    """Number each sample's cell, in the finest grid that has about ``most`` occupied cells or fewer.
+    """Number each sample's cell, in the finest grid with about ``most`` occupied cells or fewer.
 
     Cells are even near the median and widen in the tails, as amplitudes do.
     """

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..errors import AnalysisError
 from ..parallel import in_threads
-from . import UNLABELLED, Array
+from . import Array
 from .clustering import Cloud, fit_clusters
-from .evaluation import Problem
+from .problem import Problem
 from .features import scaling
 from .settings import CLUSTERING, PAPER_MODELS, Settings
 from .supervised import Training, fit_supervised
@@ -47,7 +47,7 @@ def axis_points(values: Array, log: bool) -> Array:
 def decision_regions(
     plane: Array, log: tuple[bool, bool], problem: Problem, settings: Settings
 ) -> Regions:
-    """Fit on all samples of ``plane`` (two columns). A log axis changes the view, not the models."""
+    """Fit on all samples of ``plane`` (two columns). A log axis changes only the view."""
     recorded = problem.recorded
     samples = plane[recorded]
     projection = scaling(samples)
@@ -55,7 +55,7 @@ def decision_regions(
     mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(x, y)]))
     scaled = projection(samples)
     cloud = Cloud(scaled, problem.amplitude[recorded], problem.cluster_count(settings))
-    supervised = len(problem.occurring()) > 1
+    supervised = len(problem.occurring) > 1
     if supervised:
         taught = problem.teaching(settings)[recorded]
         training = Training(scaled[taught], problem.labels[recorded][taught])
@@ -82,15 +82,3 @@ def decision_regions(
 
     in_threads(draw_all, [PAPER_MODELS[: -len(CLUSTERING)], CLUSTERING])
     return Regions(x, y, maps, refused)
-
-
-def sample_by_class(labels: Array, usable: Array, loudness: Array, most: int) -> Array:
-    """Up to ``most`` samples of each class to draw: a random part, and the loudest few."""
-    random, chosen = np.random.default_rng(0), [np.empty(0, int)]
-    for code in range(UNLABELLED, labels.max() + 1):
-        own = np.flatnonzero(usable & (labels == code))
-        if len(own) > most:
-            loudest = own[np.argpartition(-loudness[own], most // 10)[: most // 10]]
-            own = np.union1d(random.choice(own, most - most // 10, replace=False), loudest)
-        chosen.append(own)
-    return np.concatenate(chosen)

@@ -22,6 +22,7 @@ from ..tables import (
     time_columns,
 )
 from ..tables.columns import bare_key, name_key, named_column
+from ..tables.numbers import mostly_numbers
 from ..tables.table import Texts, counted, listing
 from .grid import Nanoseconds, Readings, Values
 
@@ -77,6 +78,18 @@ def _is_counter(column: str, values: Values) -> bool:
         return False
     steps = np.diff(np.unique(values))
     return len(steps) >= 0.9 * len(values) - 1 and bool((steps == 1).sum() >= 0.9 * len(steps))
+
+
+def has_measurements(table: Table, columns: Sequence[str]) -> bool:
+    """Whether any of the columns holds numbers that are no time, duration or row counter."""
+    clock = time_columns(table, ReadOptions())
+    return any(
+        mostly_numbers(table, column)
+        and column not in clock
+        and not _COUNTERS.fullmatch(name_key(column))
+        and not name_key(column).startswith(("duration", "episode"))
+        for column in columns
+    )
 
 
 def _measures(
@@ -170,7 +183,9 @@ def tell_apart(contents: Sequence[TableContents]) -> list[Readings]:
             stations = [Path(source).stem for source, _ in parts]
         for station, (source, channel) in zip(stations, parts, strict=True):
             alone = all(len(c.readings) == 1 for c in contents if c.source == source)
-            readings.append(replace(channel, name=station if alone else f"{station} {channel.name}"))
+            readings.append(
+                replace(channel, name=station if alone else f"{station} {channel.name}")
+            )
     return readings
 
 

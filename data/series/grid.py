@@ -70,7 +70,7 @@ def _commonest(values: Nanoseconds) -> tuple[int, float]:
     return int(distinct[counts.argmax()]), counts.max() / len(values)
 
 
-def _step_of(times_ns: Nanoseconds) -> int | None:
+def step_of(times_ns: Nanoseconds) -> int | None:
     steps = np.diff(times_ns)
     if not len(steps):
         return None
@@ -120,7 +120,7 @@ def merge_channels(readings: Sequence[Readings], report: ImportReport) -> list[R
 
 
 def _slots(channel: Readings, origin_ns: int, step_ns: int) -> Nanoseconds:
-    own = _step_of(channel.times_ns) or step_ns
+    own = step_of(channel.times_ns) or step_ns
     return (channel.times_ns - origin_ns + min(own, step_ns) // 2) // step_ns
 
 
@@ -132,7 +132,7 @@ def fit_grid(channels: Sequence[Readings], existing: Grid | None = None, more: i
     if existing:
         origin, step, ends = existing.start_ns, existing.step_ns, [0, existing.length - 1]
     else:
-        paced = [(s, c) for c in channels if (s := _step_of(c.times_ns))]
+        paced = [(s, c) for c in channels if (s := step_of(c.times_ns))]
         if not paced:
             raise InputError("A series needs at least two different times.")
         # A channel with a handful of readings does not set the pace for the others.

@@ -16,7 +16,7 @@ from ..tables.columns import name_key
 from ..tables.table import Texts, counted
 from ..tables.writing import as_typed
 from .channels import ROLES as CHANNEL_ROLES
-from .grid import SECOND_NS, Grid, Nanoseconds, describe_step
+from .grid import SECOND_NS, Grid, Nanoseconds, describe_step, step_of
 
 ROLES = {
     "start": (*USUAL_NAMES["start"], "start_datetime", "onset_time", "begin_time"),
@@ -88,14 +88,14 @@ def _classes(labels: Texts, source: str, report: ImportReport) -> Texts:
     codes = tidy_labels(labels, report)
     if (count := len(set(codes))) > MAX_CLASSES:
         raise InputError(
-            f"{source} has {count:,} different labels; the limit is {MAX_CLASSES} classes. Name the "
-            "column of classes with --map label=COLUMN, or say that there is none with --map label=."
+            f"{source} has {count:,} different labels; the limit is {MAX_CLASSES} classes. "
+            "Name the column of classes with --map label=COLUMN, or none with --map label=."
         )
     return codes
 
 
 def from_samples(
-    times_ns: Nanoseconds, labels: Texts, step_ns: int, report: ImportReport
+    times_ns: Nanoseconds, labels: Texts, grid: Grid, report: ImportReport
 ) -> Intervals:
     """Join a label on every row into spans. A blank label leaves its time unlisted."""
     absent = pd.Series(labels).isin(["", "NaN", "nan", "#N/A"]).to_numpy()
@@ -110,10 +110,14 @@ def from_samples(
             f"{counted(clashes, 'row')} with a conflicting label for a time; the first was kept."
         )
     times, codes = times[first], codes[first]
+    step_ns = max(grid.step_ns, step_of(np.unique(times_ns)) or 0)
+    if step_ns == grid.step_ns:  # a label goes where its row's values went
+        times = times - (times - grid.start_ns + step_ns // 2) % step_ns + step_ns // 2
     opens = np.r_[True, (codes[1:] != codes[:-1]) | (np.diff(times) > 1.5 * step_ns)]
     ends = np.minimum(times + step_ns, np.r_[times[1:], times[-1] + step_ns])
     notes = np.full(opens.sum(), "", dtype=object)
-    return Intervals(times[opens], ends[np.r_[opens[1:], True]], codes[opens], notes)
+    spans = Intervals(times[opens], ends[np.r_[opens[1:], True]], codes[opens], notes)
+    return spans.take(spans.start_ns < spans.end_ns)
 
 
 def _split_time(table: Table, role: str) -> list[str]:
@@ -138,7 +142,10 @@ def _edge_times(
     if not (clock_only and day):
         return read_times(table, options, report, columns, allow_blank=role == "end").view(np.int64)
     times = read_times(table, options, report, [day, *columns])
-    if role == "end" and (starts := _edge_times(table, "start", roles, options, report)) is not None:
+    if (
+        role == "end"
+        and (starts := _edge_times(table, "start", roles, options, report)) is not None
+    ):
         times[times.view(np.int64) < starts] += np.timedelta64(1, "D")  # past midnight
         times[typed == ""] = np.datetime64("NaT")
     return times.view(np.int64)
@@ -197,7 +204,9 @@ def read_intervals(
         )
     codes = _classes(texts.get("label", blank + UNNAMED_CLASS), table.name, report)
     if unnamed := int((codes == "").sum()):
-        report.assumed.append(f"{counted(unnamed, 'interval')} with no class: that time is unknown.")
+        report.assumed.append(
+            f"{counted(unnamed, 'interval')} with no class: that time is unknown."
+        )
     report.read.append(f"{table.name}: {counted(len(table), 'labelled interval')}.")
     in_time = np.argsort(starts, kind="stable")
     if overlaps := int((starts[in_time][1:] < np.maximum.accumulate(ends[in_time])[:-1]).sum()):

@@ -1,0 +1,37 @@
+"""``tremorlens import series``"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..options import existing_path, import_options, progress_bar, project_argument
+
+
+@click.command("series")
+@project_argument
+@click.argument("files", nargs=-1, metavar="FILE...", type=existing_path)
+@click.option("--labels", type=existing_path, help="A table of start, end and label.")
+@click.option(
+    "--unlisted",
+    type=click.Choice(["background", "unknown"], case_sensitive=False),
+    help="What the time that the labels do not list is. Default: background.",
+)
+@click.option("--onset-minutes", default=60.0, show_default=True, help="How long an onset lasts.")
+@click.option("--column", metavar="NAME", help="The measure to read, where files hold several.")
+@click.option(
+    "--missing",
+    metavar="VALUE",
+    multiple=True,
+    help="A number that marks a gap, beyond evident ones such as -999; 'none' keeps them all.",
+)
+@import_options
+def command(project: Path, files: tuple[Path, ...], **options: Any) -> None:
+    """Import tremor or other channels over time: a wide or long table, or one file a station."""
+    from ...workflows import Project
+
+    if not files and not options["labels"]:
+        raise click.UsageError("Give at least one FILE, or --labels for an existing data set.")
+    with progress_bar():
+        series = Project.open(project).import_series(*files, **options)
+    click.echo(f"{series.name}: {series.summary()}\n{series.report}")

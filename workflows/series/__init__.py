@@ -1,0 +1,1 @@
+"""Channels on a time grid: import, labels, classification and export."""

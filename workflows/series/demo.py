@@ -1,0 +1,40 @@
+"""The demo's simulated Etna-like tremor."""
+
+from ...analysis.tremor.episodes import segments
+from ...data import simulate_tremor as simulator
+from ...data.report import ImportReport
+from ...data.series.grid import SECOND_NS, Grid
+from ...data.series.intervals import Intervals
+from ...data.series.stored import StoredSeries
+from ..project import Project
+from .dataset import SeriesDataset
+from .importing import publish_series
+
+NAME = "Simulated tremor"
+
+
+def add_demo(project: Project, **size: int) -> SeriesDataset:
+    """``size`` goes to the simulator, for a smaller record."""
+    tremor = simulator.simulate_tremor(**size)
+    grid = Grid(int(simulator.START.astype(int)), simulator.STEP_S * SECOND_NS, len(tremor.labels))
+    listed = [
+        (*(grid.start_ns + at * grid.step_ns for at in (first, stop)), simulator.CLASSES[code], "")
+        for first, stop, code in segments(tremor.labels).tolist()
+        if code != simulator.QUIET
+    ]
+    series = StoredSeries(
+        grid,
+        tremor.stations,
+        ("µm/s",) * len(tremor.stations),
+        tremor.values.astype(float),
+        Intervals.of(listed),
+        unlisted=simulator.CLASSES[simulator.QUIET],
+    )
+    report = ImportReport(
+        read=[
+            f"Simulated, not measured: {grid.length:,} ten-minute samples at "
+            f"{len(tremor.stations)} stations: quiet (Q), Strombolian (S) or paroxysm (P).",
+            f"{len(tremor.unlisted)} more paroxysms were left out of the labels, for you to find.",
+        ]
+    )
+    return publish_series(project, NAME, series, report, simulated=True)

@@ -1,0 +1,233 @@
+"""Import channels and their labels, as a new data set or as more of one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.errors import InputError
+from ...data.options import ReadOptions
+from ...data.report import ImportReport
+from ...data.series import channels, intervals
+from ...data.series.grid import Readings, merge_channels
+from ...data.series.sentinels import Missing, blank_missing
+from ...data.series.stored import StoredSeries
+from ...data.tables import TIME_ROLES, Table, check_roles, find_columns, read_table, time_columns
+from ...data.tables.times import time_zone
+from ..preview import Choice, Preview
+from ..progress import report_progress
+from ..project import AnyPath, Project
+from . import joining
+from .dataset import SeriesDataset
+
+UNLISTED = {"background": "A background class", "unknown": "Unknown"}
+PREVIEW_ROWS = 6
+
+
+@dataclass
+class _Read:
+    """What the files held."""
+
+    tables: list[channels.TableContents] = field(default_factory=list)
+    channels: list[Readings] = field(default_factory=list)
+    listed: intervals.Intervals = field(default_factory=intervals.Intervals.of)
+
+
+def _expand(files: Sequence[AnyPath]) -> list[Path]:
+    """The files given, and those in the folders given."""
+    found = []
+    for path in map(Path, files):
+        inside = sorted(p for p in path.rglob("[!.]*") if p.is_file()) if path.is_dir() else [path]
+        if not inside:
+            raise InputError(f"The folder {path} holds no file.")
+        found += inside
+    return list(dict.fromkeys(found))
+
+
+def _lists_intervals(table: Table) -> bool:
+    roles = find_columns(table, intervals.ROLES, ReadOptions())
+    spans = "start" in roles and "end" in roles
+    others = [column for column in table.columns if column not in roles.values()]
+    return ("label" in roles or spans) and not channels.has_measurements(table, others)
+
+
+def _read(
+    paths: Sequence[Path],
+    labels: Path | None,
+    options: ReadOptions,
+    report: ImportReport,
+    column: str | None = None,
+    missing: Missing = None,
+    onset_minutes: float = 60,
+) -> _Read:
+    check_roles(options, [*TIME_ROLES, *channels.ROLES, *intervals.ROLES])
+    time_zone(options.timezone)
+    read, lists = _Read(), [read_table(labels, report)] if labels else []
+    # With an interval file, a mapping of the label is meant for that file.
+    own = replace(options, columns={**options.columns, "label": ""}) if labels else options
+    for done, path in enumerate(paths):
+        report_progress(f"Reading {path.name}", done, len(paths))
+        if path == labels:
+            continue
+        table = read_table(path, report)
+        if not len(table):
+            raise InputError(f"{table.name} has no rows under its header.")
+        if len(paths) > 1 and _lists_intervals(table):
+            lists.append(table)
+        else:
+            read.tables.append(channels.read_channels(table, column, own, report))
+    if read.tables:
+        readings = blank_missing(channels.tell_apart(read.tables), missing, report)
+        read.channels = merge_channels(readings, report)
+    for table in lists:
+        found = intervals.read_intervals(table, onset_minutes, options, report)
+        read.listed = read.listed.under(found)
+    return read
+
+
+def _destination(
+    project: Project, name: str | None, paths: Sequence[Path], read: _Read
+) -> tuple[str, SeriesDataset | None]:
+    """The name to import under, and the data set that is added to, if any."""
+    if name:
+        return name, project.existing(name, "series")
+    if not read.channels:
+        return project.series().name, project.series()
+    for record in reversed(project.records("series")):
+        known = project.series(record.name)
+        if not known.simulated and joining.continues(known.stored, read.channels):
+            return known.name, known
+    stem = (paths[0].stem if len(read.tables) == 1 else "tremor")[:90]
+    taken = {record.name for record in project.records()}
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(free for free in names if free not in taken), None
+
+
+def _assemble(
+    old: StoredSeries | None, read: _Read, unlisted: str | None, report: ImportReport
+) -> StoredSeries:
+    if unlisted not in (None, *UNLISTED):
+        raise InputError(f"Unlisted time is 'background' or 'unknown', not '{unlisted}'.")
+    if not read.channels:
+        if old is None:
+            raise InputError("There is no file of measurements to import.")
+        return joining.with_labels(old, read.listed, None, unlisted, report)
+    series = joining.with_channels(old, read.channels, report)
+    listed, step = read.listed, series.grid.step_ns
+    if labelled := [(t.times_ns, t.labels) for t in read.tables if t.labels is not None]:
+        times, labels = (np.concatenate(parts) for parts in zip(*labelled, strict=True))
+        listed = intervals.from_samples(times, labels, series.grid, report).under(listed)
+    ends = [int(time) for channel in read.channels for time in channel.times_ns[[0, -1]]]
+    return joining.with_labels(series, listed, (min(ends), max(ends) + step), unlisted, report)
+
+
+def import_series(
+    project: Project,
+    *files: AnyPath,
+    labels: AnyPath | None = None,
+    unlisted: str | None = None,
+    column: str | None = None,
+    missing: Missing = None,
+    name: str | None = None,
+    timezone: str | None = None,
+    day_first: bool | None = None,
+    columns: Mapping[str, str] | None = None,
+    onset_minutes: float = 60,
+) -> SeriesDataset:
+    """Import tables of channels, with labels from a column or from the interval file ``labels``.
+
+    Unlisted time is background unless ``unlisted="unknown"``; a data set that is added to keeps its
+    choice. Without a ``name``, files that continue a data set's channels are added to it.
+    """
+    paths, report = _expand(files), ImportReport()
+    label_file = Path(labels) if labels else None
+    options = ReadOptions(timezone, day_first, columns or {})
+    read = _read(paths, label_file, options, report, column, missing, onset_minutes)
+    name, known = _destination(project, name, paths, read)
+    old = known.stored if known else None
+    series = _assemble(old, read, unlisted, report)
+    if known and old:
+        report.read.append(f"Added to the data set “{name}”.")
+        series = joining.note_changes(old, series, known.revision(), report)
+    zones = [timezone, *(table.zone for table in read.tables), series.timezone]
+    sources = [str(path.resolve()) for path in [*paths, label_file] if path]
+    series = replace(
+        series,
+        timezone=next(filter(None, zones)),
+        sources=tuple(dict.fromkeys([*series.sources, *sources])),
+    )
+    return publish_series(project, name, series, report, replaces=known)
+
+
+def publish_series(
+    project: Project, name: str, series: StoredSeries, report: ImportReport, **how: Any
+) -> SeriesDataset:
+    """Store a series that is already on its grid. ``how`` goes to ``Project.publish``."""
+    colours = joining.classes_by_level(series) if len(series.intervals) else {}
+    with project.staging() as folder:
+        series.save(folder)
+        shades = {} if how.get("replaces") and how["replaces"].classes() else colours
+        return project.publish(folder, "series", name, report, list(colours), colours=shades, **how)
+
+
+def import_files(
+    project: Project, files: Sequence[Path], name: str | None, options: ReadOptions, **choices: str
+) -> SeriesDataset:
+    """Import what was dropped on the Data page; an interval file is told from the rest."""
+    try:
+        onset_minutes = float(choices.get("onset_minutes") or 60)
+    except ValueError:
+        raise InputError("The length of an onset alone is a number of minutes.") from None
+    alone = len(files) == 1 and _is_interval_file(files[0])
+    return import_series(
+        project,
+        *files,
+        labels=files[0] if alone else None,
+        unlisted=choices.get("unlisted") or None,
+        column=choices.get("column") or None,
+        missing=choices.get("missing") or None,
+        name=name,
+        timezone=options.timezone,
+        day_first=options.day_first,
+        columns=options.columns,
+        onset_minutes=onset_minutes,
+    )
+
+
+def _is_interval_file(path: Path) -> bool:
+    return _lists_intervals(read_table(path, ImportReport()))
+
+
+def preview(files: Sequence[Path], options: ReadOptions) -> Preview:
+    """The first table of measurements, and what importing it with any interval file would do."""
+    head, roles, report, problem = pd.DataFrame(), {}, ImportReport(), ""
+    try:
+        by_size = sorted(files, key=lambda path: path.stat().st_size)
+        table = read_table(by_size[-1], ImportReport())
+        head = table.frame.head(PREVIEW_ROWS)
+        found, clock = find_columns(table, channels.ROLES, options), time_columns(table, options)
+        roles = {"time": clock[0] if len(clock) == 1 else None}
+        roles |= {role: found.get(role) for role in ("station", "label")}
+        # The largest file is a table of measurements, and the smallest any list of intervals.
+        sample = list(dict.fromkeys([by_size[-1], by_size[0]]))
+        alone = len(files) == 1 and _lists_intervals(table)
+        read = _read(sample, files[0] if alone else None, options, report)
+        if not alone:
+            _assemble(None, read, None, report)
+    except InputError as error:
+        problem = str(error)
+    notes = [line for lines in report.sections().values() for line in lines]
+    notes = [line for line in notes if not line.startswith("Unlisted time")]
+    if len(files) > 2:
+        notes.append(f"These notes cover two of the {len(files):,} files.")
+    choices = [
+        Choice("unlisted", "Time that the labels do not list is", "background", UNLISTED),
+        Choice("onset_minutes", "An onset alone lasts (minutes)", "60"),
+        Choice("column", "Read only the column", "", {"": "Automatic"} | {c: c for c in head}),
+        Choice("missing", "A value that means missing"),
+    ]
+    return Preview(head, roles, notes, problem, choices)

@@ -1,0 +1,116 @@
+"""How the stations relate, before any classifier: regressions, components, silhouettes, planes."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.tremor import Array
+from ...analysis.tremor.network import regress
+from ...analysis.tremor.problem import sample_by_class
+from ...analysis.tremor.settings import FEATURE_SETS
+from .clusters import feature_names
+from .dataset import SeriesDataset
+from .study import VERSION, Study
+
+if TYPE_CHECKING:
+    from ...analysis.tremor.features import Projection
+    from ...analysis.tremor.regions import Regions
+
+CLUSTER_COUNTS = range(2, 9)
+AVERAGE = "Network average"
+AVERAGE_UNIT = "IQRs above median"
+
+
+def regression_table(dataset: SeriesDataset, reference: int) -> pd.DataFrame:
+    """Each station as a straight line of the reference station, on measured samples only."""
+
+    def fit() -> pd.DataFrame:
+        rows = [
+            (name, *regress(dataset.values[:, reference], values), np.isnan(values).mean())
+            for name, values in zip(dataset.channels, dataset.values.T, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["Station", "R", "Slope", "Offset", "Missing"])
+
+    return dataset.cache.get("regression", [VERSION, reference], fit, slow=False)
+
+
+def components(dataset: SeriesDataset) -> "Projection":
+    """Principal components of the whole record. Cross-validation fits its own in each fold."""
+
+    def fit() -> "Projection":
+        from ...analysis.tremor.features import principal_components
+
+        network = dataset.network()
+        return principal_components(network.filled[np.isfinite(network.average)])
+
+    return dataset.cache.get("components", VERSION, fit, slow=False)
+
+
+def silhouette_table(study: Study) -> pd.DataFrame:
+    """The mean silhouette of k-means against the number of clusters, for each feature set."""
+
+    def measure() -> pd.DataFrame:
+        from ...analysis.tremor.clustering import silhouettes
+        from ...analysis.tremor.features import fit_projection
+
+        table: dict[str, object] = {"clusters": list(CLUSTER_COUNTS)}
+        for features in FEATURE_SETS:
+            samples = study.samples(features)[study.problem.recorded]
+            table[features] = silhouettes(
+                fit_projection(features, samples)(samples), CLUSTER_COUNTS
+            )
+        return pd.DataFrame(table)
+
+    return study.dataset.cache.get("silhouettes", [VERSION, study.pair], measure)
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    unit: str
+    values: Array
+    log: bool
+
+
+def axis_names(study: Study) -> list[str]:
+    return list(dict.fromkeys([*study.dataset.channels, AVERAGE, *feature_names(study, "pca")]))
+
+
+def axis(study: Study, name: str, log: bool, measured_only: bool = False) -> Axis:
+    """A station, the network average or a component. Only what is positive gets a log axis."""
+    dataset, network = study.dataset, study.dataset.network()
+    if name == AVERAGE and name not in dataset.channels:
+        return Axis(name, AVERAGE_UNIT, network.average, False)
+    if name in (names := feature_names(study, "pca")) and name not in dataset.channels:
+        projected = components(dataset)(network.filled)[:, names.index(name)]
+        return Axis(name, "standardised", projected, False)
+    station = dataset.channel(name)
+    values = (dataset.values if measured_only else network.filled)[:, station]
+    return Axis(name, dataset.units[station], values, log and suits_log(values))
+
+
+def suits_log(values: Array) -> bool:
+    """Whether a channel is an amplitude: never negative, and seldom zero."""
+    return not (values < 0).any() and (values > 0).sum() > 4 * (values == 0).sum()
+
+
+def shown_samples(study: Study, x: Axis, y: Axis, most: int) -> Array:
+    """The samples to draw on a plane: up to ``most`` of each class."""
+    usable = np.ones(len(x.values), bool)
+    for side in (x, y):
+        usable &= side.values > 0 if side.log else np.isfinite(side.values)
+    return sample_by_class(study.state.current, usable, study.problem.amplitude, most)
+
+
+def regions(study: Study, x: Axis, y: Axis) -> "Regions":
+    """The nine models' decision regions, trained on the whole record."""
+
+    def fit() -> "Regions":
+        from ...analysis.tremor.regions import decision_regions
+
+        plane = np.column_stack([x.values, y.values])
+        return decision_regions(plane, (x.log, y.log), study.problem, study.settings)
+
+    return study.cached("regions", [x.name, y.name, x.log, y.log, study.settings], fit)

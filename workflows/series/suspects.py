@@ -1,0 +1,35 @@
+"""The ranked list of spans that deserve a second look."""
+
+import pandas as pd
+
+from ...analysis.errors import AnalysisError
+from ...analysis.tremor import UNLABELLED
+from ...analysis.tremor.settings import SUPERVISED
+from ...analysis.tremor.suspects import suspect_spans
+from .study import Run, Study
+
+COLUMNS = ["start", "end", "label", "suggested", "score", "reason"]
+
+
+def judges(study: Study) -> list[Run]:
+    """The models whose disagreement counts: those that learn from the labels."""
+    if not study.labelled:
+        raise AnalysisError("Suspect spans need labelled samples of two classes or more.")
+    return study.runs(study.keys([*SUPERVISED, "history"], ["pair"]))
+
+
+def suspects(study: Study) -> pd.DataFrame:
+    runs, state, grid = judges(study), study.state, study.dataset.stored.grid
+    scores = [run.scores for run in runs]
+    rows = []
+    for span in suspect_spans(state.current, scores, state.opened, study.dataset.step_s):
+        label = "" if span.label == UNLABELLED else study.names[span.label]
+        suggested = study.names[span.suggested]
+        reason = (
+            f"{span.disputed:,} of {span.stop - span.start:,} samples look like {suggested} "
+            f"to {span.agreement * len(runs):.0f} of {len(runs)} models"
+        )
+        start, end = (grid.start_ns + at * grid.step_ns for at in (span.start, span.stop))
+        rows.append((start, end, label, suggested, span.score, reason))
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    return table.assign(**{edge: pd.to_datetime(table[edge], utc=True) for edge in COLUMNS[:2]})

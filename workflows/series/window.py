@@ -1,0 +1,69 @@
+"""A stretch of the record, reduced to what a screen can show."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...analysis.tremor import UNLABELLED, Array
+from ...analysis.tremor.envelope import class_strip, envelope
+from ...analysis.tremor.window import Line, Window
+from .preparation import AVERAGE, AVERAGE_UNIT, suits_log
+from .study import VERSION, Run, Study
+
+# At this many pixels a sample, each is drawn as a point of its own.
+PIXELS_PER_POINT = 5
+PIXELS_PER_STRIP_CELL = 2
+
+
+def amplitudes(study: Study) -> list[bool]:
+    """Which channels can go on a log axis."""
+    dataset = study.dataset
+    return dataset.cache.get(
+        "amplitudes", VERSION, lambda: [bool(suits_log(v)) for v in dataset.values.T], slow=False
+    )
+
+
+def window(
+    study: Study,
+    span_ns: tuple[int, int],
+    stations: Sequence[int],
+    runs: Mapping[str, Run],
+    pixels: int = 900,
+    log: bool = False,
+) -> Window:
+    """The network average and some stations, under the labels and the calls of ``runs``."""
+    dataset, grid, network = study.dataset, study.dataset.stored.grid, study.dataset.network()
+    first, stop = ((edge - grid.start_ns) // grid.step_ns for edge in span_ns)
+    size = max(1, -(-(stop - first) // pixels))
+    cell = max(1, -(-(stop - first) * PIXELS_PER_STRIP_CELL // pixels))
+    single = (stop - first) * PIXELS_PER_POINT <= pixels
+    # Columns start on whole multiples, so that a peak does not shimmer as the view moves.
+    first = int(np.clip(first, 0, grid.length - 1))
+    part, strip_part = (slice(first - first % n, max(stop + 2, first + 1)) for n in (size, cell))
+
+    def reduced(values: Array, on_log: bool = False) -> Array:
+        values = np.where(values > 0, values, np.nan) if on_log else values
+        return values if single else envelope(values, size)
+
+    lines = [Line(AVERAGE, AVERAGE_UNIT, reduced(network.average[part]), None, False)]
+    positive = amplitudes(study)
+    for station in stations:
+        measured, on_log = dataset.values[part, station], log and positive[station]
+        filled = np.where(np.isnan(measured), network.filled[part, station], np.nan)
+        name, unit = dataset.channels[station], dataset.units[station]
+        lines.append(Line(name, unit, reduced(measured, on_log), reduced(filled, on_log), on_log))
+    labels = study.state.current
+    sizes = np.bincount(labels - UNLABELLED, minlength=len(study.names) + 1)[1:]
+    rarest_last = np.argsort(-sizes, kind="stable")
+    strips = {"Labels": labels[strip_part]}
+    strips |= {title: run.calls_in(strip_part) for title, run in runs.items()}
+    return Window(
+        span_ns=span_ns,
+        first_ns=grid.start_ns + part.start * grid.step_ns,
+        spacing_ns=grid.step_ns if single else grid.step_ns * size / 2,
+        single=single,
+        lines=lines,
+        first_cell_ns=grid.start_ns + strip_part.start * grid.step_ns,
+        cell_ns=grid.step_ns * cell,
+        strips={title: class_strip(codes, rarest_last, cell) for title, codes in strips.items()},
+    )
