@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 
 START = pd.Timestamp("2012-01-01", tz="UTC")
-SMALLEST, LARGEST = 2.5, 7.4
+SMALLEST, LARGEST = 3.0, 7.8
 # Omori's law: the rate of aftershocks falls as (t + c)^-p, with t in days.
-OMORI_C, OMORI_P = 0.02, 1.2
-# A magnitude more yields 10^0.85 times the aftershocks.
-FERTILITY = 0.85
+OMORI_C, OMORI_P = 0.05, 1.25
+# A magnitude more yields 10^0.9 times the aftershocks.
+FERTILITY = 0.9
 KM_PER_DEGREE = 111.0
 
 
 def simulate_earthquakes(
-    years: float = 12, per_day: float = 0.9, productivity: float = 0.13, seed: int = 0
+    years: float = 16, per_day: float = 0.25, productivity: float = 0.115, seed: int = 0
 ) -> pd.DataFrame:
     """Events along an imaginary fault in the open ocean, with Gutenberg-Richter magnitudes (b = 1).
 

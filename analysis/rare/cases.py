@@ -45,9 +45,9 @@ class Cases:
         )
 
 
-def count_between(times: Times, after: Times, until: Times) -> Integers:
-    """How many of the sorted ``times`` lie in each interval (after, until]."""
-    return np.searchsorted(times, until, "right") - np.searchsorted(times, after, "right")
+def count_between(marks: Integers, after: Integers, until: Integers) -> Integers:
+    """How many of the sorted ``marks`` lie in each interval (after, until]."""
+    return np.searchsorted(marks, until, "right") - np.searchsorted(marks, after, "right")
 
 
 def day_of(time: np.datetime64) -> str:

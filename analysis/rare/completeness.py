@@ -46,6 +46,12 @@ class Completeness:
     def changes(self) -> bool:
         return self.magnitude - self.lowest > NOTABLE_CHANGE - TOLERANCE
 
+    @property
+    def sharpest_change(self) -> np.datetime64:
+        """When the estimate took its largest step, in a catalogue where it ``changes``."""
+        steps = np.abs(np.diff([stretch.magnitude for stretch in self.stretches]))
+        return self.stretches[steps.argmax()].end
+
 
 def frequency_magnitude(magnitudes: Floats) -> tuple[Floats, Integers]:
     """The lower edge of each 0.1-wide bin, and the events in it."""

@@ -28,7 +28,7 @@ def select(auc: Floats, seed: int = 0) -> Integers:
 
 def combine(alarms: Flags, rule: Rule) -> Flags:
     """The alarms of the ensemble whose members are the rows."""
-    return alarms.all(axis=0) if rule == "and" else alarms.any(axis=0)
+    return (np.logical_and if rule == "and" else np.logical_or).reduce(alarms)
 
 
 def count_all(alarms: Flags, truth: Flags, rule: Rule) -> Integers:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import AnalysisError
-from . import ensembles
 from .cases import Cases, Flags, Integers
+from .ensembles import Rule, combine, count_all, member_lists, search, select
 from .intervals import BlockBootstrap
 from .measures import COUNTS, MEASURES, confusion, measures, scores
 from .periods import Periods, preceded
@@ -33,8 +33,9 @@ class Predictions:
 class Score:
     """One set of alarms on the test period, with 95% intervals (NaN where it is too short).
 
-    ``lead`` is the interval of its MCC less that of "there was just one". ``caught`` marks the
-    target events that had an alarm in the horizon before them.
+    ``lead`` is the interval of its MCC less that of "there was just one". ``after_quiet`` is the
+    interval of its MCC on the cases where there was not, which clustering does little to help.
+    ``caught`` marks the target events that had an alarm in the horizon before them.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Score:
     values: dict[str, float]
     intervals: dict[str, tuple[float, float]]
     lead: tuple[float, float]
+    after_quiet: tuple[float, float]
     caught: Flags
 
     @property
@@ -57,6 +59,8 @@ class Score:
         row: dict[str, object] = {"name": self.name, **self.counts}
         for name, (low, high) in self.intervals.items():
             row |= {name: self.values[name], f"{name}_low": low, f"{name}_high": high}
+        for name, (low, high) in {"lead": self.lead, "mcc_after_quiet": self.after_quiet}.items():
+            row |= {f"{name}_low": low, f"{name}_high": high}
         return row | {"events_caught": int(self.caught.sum())}
 
 
@@ -71,7 +75,7 @@ class Evaluation:
     cases: Cases
     periods: Periods
     predictions: Predictions
-    rule: ensembles.Rule = "and"
+    rule: Rule = "and"
     rank_by: str = "mcc"
     seed: int = 0
 
@@ -93,7 +97,7 @@ class Evaluation:
     @cached_property
     def selected(self) -> Integers:
         """The rows of the models that pass the paper's selection, best first."""
-        return ensembles.select(np.nan_to_num(self._choice_measures["auc"]), self.seed)
+        return select(np.nan_to_num(self._choice_measures["auc"]), self.seed)
 
     @cached_property
     def models(self) -> pd.DataFrame:
@@ -110,14 +114,14 @@ class Evaluation:
 
     @cached_property
     def ensembles(self) -> pd.DataFrame:
-        """The ensembles searched, best first by ``rank_by``; of equals, more hits, then fewer members."""
+        """Every ensemble searched, by ``rank_by``, then by most hits, then by fewest members."""
         rows = np.sort(self.selected)
         alarms, (choice, test) = self.predictions.alarms[rows], self._scored_periods
-        masks, counts = ensembles.search(alarms[:, choice], self._truth[choice], self.rule)
-        later = ensembles.count_all(alarms[:, test], self._truth[test], self.rule)[:, masks]
+        masks, counts = search(alarms[:, choice], self._truth[choice], self.rule)
+        later = count_all(alarms[:, test], self._truth[test], self.rule)[:, masks]
         order = self._ranking(measures(counts))
         masks = masks[order]
-        members = ensembles.member_lists([str(row + 1) for row in rows], " ")
+        members = member_lists([str(row + 1) for row in rows], " ")
         described = {"members": members[masks], "size": np.bitwise_count(masks), "rule": self.rule}
         return pd.DataFrame(described | self._columns(counts[:, order], later[:, order]))
 
@@ -152,7 +156,7 @@ class Evaluation:
         """The target events that a case of the test period could have announced."""
         return preceded(self.cases, self.cases.times[self.periods.test])
 
-    def score(self, members: Sequence[int], rule: "ensembles.Rule | None" = None) -> Score:
+    def score(self, members: Sequence[int], rule: Rule | None = None) -> Score:
         """Any model or ensemble on the test period, given its members' numbers."""
         if not members:
             raise AnalysisError("An ensemble needs at least one member.")
@@ -161,7 +165,7 @@ class Evaluation:
                 raise AnalysisError(f"Model {number} is not among those that were trained.")
         rows, rule = sorted({number - 1 for number in members}), rule or self.rule
         name = f" {rule.upper()} ".join(str(row + 1) for row in rows)
-        alarms = ensembles.combine(self.predictions.alarms[rows], rule)
+        alarms = combine(self.predictions.alarms[rows], rule)
         return self._score(name if len(rows) > 1 else self.names[rows[0]], alarms)
 
     def on_choice_period(self, score: Score) -> dict[str, float]:
@@ -175,7 +179,8 @@ class Evaluation:
         raised, truth = alarms[rows], self._truth[rows]
         counts = confusion(raised, truth)
         draws = self.bootstrap.draws(raised, truth)
-        lead = draws["mcc"] - self.bootstrap.draws(self.cases.recent[rows], truth)["mcc"]
+        recent = self.cases.recent[rows]
+        lead = draws["mcc"] - self.bootstrap.draws(recent, truth)["mcc"]
         return Score(
             name,
             alarms,
@@ -183,6 +188,7 @@ class Evaluation:
             {measure: float(value) for measure, value in measures(counts).items()},
             {measure: self.bootstrap.interval(draws[measure]) for measure in MEASURES},
             self.bootstrap.interval(lead),
+            self.bootstrap.interval(self.bootstrap.draws(raised, truth, ~recent)["mcc"]),
             preceded(self.cases, self.cases.times[rows][raised]),
         )
 

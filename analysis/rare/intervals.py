@@ -44,10 +44,10 @@ class BlockBootstrap:
     def usable(self) -> bool:
         return self.blocks >= FEWEST_BLOCKS
 
-    def draws(self, alarms: Flags, truth: Flags) -> dict[str, Floats]:
-        """Every measure on every draw."""
+    def draws(self, alarms: Flags, truth: Flags, among: Flags | bool = True) -> dict[str, Floats]:
+        """Every measure on every draw, counting only the cases ``among``."""
         outcomes = (alarms & truth, alarms & ~truth, ~alarms & ~truth, ~alarms & truth)
-        per_block = np.array([np.bincount(self.block_of_case, flags) for flags in outcomes])
+        per_block = np.array([np.bincount(self.block_of_case, flags & among) for flags in outcomes])
         return measures(per_block @ self.times_drawn.T)
 
     def interval(self, draws: Floats) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from sklearn.neighbors import KDTree
 from ..cases import Flags, Floats
 from .base import Resampler, squared_distances
 
+BATCH = 2000
 CENTRE_TRIALS = 10
 
 
@@ -19,15 +20,18 @@ class CondensedNeighbours(Resampler):
 
     def _resample(self, X: Floats, rare: Flags, rng: np.random.Generator) -> tuple[Floats, Flags]:
         keep = rare.copy()
-        doubtful = rng.permutation(np.flatnonzero(~rare))
-        points = X[doubtful]
-        to_rare = KDTree(X[rare]).query(points)[0][:, 0] ** 2
+        common = rng.permutation(np.flatnonzero(~rare))
         # Every rare case is kept from the start, so a case that is once right stays right.
-        while len(doubtful):
-            keep[doubtful[0]] = True
-            wrong = squared_distances(points, points[0]) >= to_rare
-            wrong[0] = False
-            doubtful, points, to_rare = doubtful[wrong], points[wrong], to_rare[wrong]
+        rare_tree = KDTree(X[rare])
+        for doubtful in np.array_split(common, -(-len(common) // BATCH)):
+            to_rare = rare_tree.query(X[doubtful])[0][:, 0]
+            if (kept := keep & ~rare).any():
+                wrong = KDTree(X[kept]).query(X[doubtful])[0][:, 0] >= to_rare
+                doubtful, to_rare = doubtful[wrong], to_rare[wrong]
+            while len(doubtful):
+                keep[doubtful[0]] = True
+                wrong = squared_distances(X[doubtful[1:]], X[doubtful[0]]) >= to_rare[1:] ** 2
+                doubtful, to_rare = doubtful[1:][wrong], to_rare[1:][wrong]
         return X[keep], rare[keep]
 
 

@@ -1,0 +1,1 @@
+"""Earthquake catalogues in: ComCat CSV, QuakeML and plain tables, merged into one."""

@@ -1,0 +1,35 @@
+"""Rare events: could large earthquakes, or the start of a class, have been forecast?"""
+
+from typing import Any
+
+from dash import Dash, dcc, html
+
+from ...components.widgets import page_header
+from ..page import Page, View
+from ..waiting import section
+
+
+def layout(view: View) -> list[Any]:
+    from . import question, results
+
+    header = page_header(
+        "Rare events",
+        "A retrospective evaluation: models learn from early data and are tested on later data, "
+        "against two baselines. It issues no warnings.",
+    )
+    return [
+        header,
+        *question.layout(view),
+        html.Div(section(results.layout, view), id="rare-results", className="stack"),
+        dcc.Store(id="rare-view", data=dict(view.params)),
+    ]
+
+
+def register(app: Dash) -> None:
+    from . import builder, question, tables
+
+    for part in (question, builder, tables):
+        part.register(app)
+
+
+PAGE = Page("rare", "Rare events", "Forecasting", 60, ("catalog", "series"), layout, register)

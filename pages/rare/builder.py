@@ -1,0 +1,148 @@
+"""The ensemble builder: tick members, and see their alarms against what happened."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ClientsideFunction, Dash, Input, Output, Patch, State, dcc, html
+
+from ...analysis.rare.cases import DAY
+from ...analysis.rare.evaluation import Score
+from ...analysis.rare.intervals import FEWEST_BLOCKS
+from ...components.figures import graph
+from ...components.rare import skill, timeline
+from ...components.rare.tables import score_table
+from ...components.widgets import button, card, columns, segments
+from ...workflows.rare import Forecast
+from ...workflows.rare.settings import RULES
+from ..page import DATASET, View, param
+from . import form
+
+MEMBERS = param("members", redraw=False)
+RULE = param("join", redraw=False)
+
+
+def _trained(forecast: Forecast, values: Iterable[Any]) -> list[int]:
+    """The numbers among ``values`` that belong to trained models."""
+    models, wanted = forecast.models, set(map(str, values))
+    return [int(number) for number in models.model[models.reason == ""] if str(number) in wanted]
+
+
+def _members(view: View, forecast: Forecast) -> list[int]:
+    return _trained(forecast, view.several("members", forecast.evaluation.chosen))
+
+
+def _rule(view: View, forecast: Forecast) -> Any:
+    return view.choice("join", RULES, forecast.settings.rule)
+
+
+def ticked(view: View, forecast: Forecast) -> Score | None:
+    members = _members(view, forecast)
+    return forecast.ensemble(members, _rule(view, forecast)) if members else None
+
+
+def layout(view: View, forecast: Forecast) -> html.Section:
+    evaluation, members = forecast.evaluation, _members(view, forecast)
+    auc = f"{evaluation.choice_prefix}auc"
+    models = forecast.models[forecast.models.reason == ""]
+    models = models.sort_values(["selected", auc], ascending=[True, False], kind="stable")
+    options = [
+        {
+            "value": str(number),
+            "label": html.Span(
+                evaluation.names[number - 1],
+                className="rare-member selected" if selected else "rare-member",
+                **{"data-number": number, "data-auc": f"{value:.2f}"},
+            ),
+        }
+        for number, value, selected in zip(
+            models.model, models[auc], models.selected.notna(), strict=True
+        )
+    ]
+    period = "validation" if evaluation.periods.honest else "test"
+    picker = [
+        html.Div(["Model (bold if selected)", html.Span(f"AUC, {period}")], className="rare-heads"),
+        dbc.Checklist(options, [*map(str, members)], id=MEMBERS, className="rare-members"),
+    ]
+    return card(
+        "Ensemble builder",
+        columns(
+            html.Div(picker, className="rare-picker"),
+            html.Div(_outcome(forecast, members, _rule(view, forecast)), id="rare-built"),
+            widths=(1, 2.9),
+        ),
+        dcc.Store(id="rare-chosen", data=[*map(str, evaluation.chosen)]),
+        hint="Scores are the test period's. Ticking until they look good is choosing on the test, "
+        "so the verdict stays with the one chosen beforehand.",
+        controls=[
+            segments(RULE, RULES, _rule(view, forecast)),
+            button("Back to the chosen", id="rare-reset"),
+        ],
+    )
+
+
+def _outcome(forecast: Forecast, members: list[int], rule: Any) -> list[Any]:
+    evaluation = forecast.evaluation
+    built = forecast.ensemble(members, rule) if members else forecast.chosen
+    scores = {"Ticked": built} if built.name != forecast.chosen.name else {}
+    scores |= {"Chosen": forecast.chosen} | {score.name: score for score in evaluation.baselines}
+    shown = members or list(evaluation.chosen)
+    alarms = timeline.alarm_timeline(evaluation, built, shown, forecast.question.magnitudes)
+    blocks = evaluation.bootstrap
+    method = (
+        f"Bars are 95% intervals from resampling {blocks.blocks} blocks of "
+        f"{blocks.block_length / DAY:.3g} days."
+        if blocks.usable
+        else f"No intervals: the test period is too short for {FEWEST_BLOCKS} blocks of time."
+    )
+    title = built.name if members else f"Nothing is ticked. This is the chosen one, {built.name}"
+    return [
+        html.H3(title, id="rare-built-name"),
+        score_table(scores),
+        graph(
+            skill.interval_plot(scores),
+            "intervals",
+            50 + 22 * len(scores),
+            config={"displayModeBar": False},
+        ),
+        html.P(method, className="soft rare-hint"),
+        html.H3("Alarms against what happened"),
+        graph(alarms, "alarms", timeline.timeline_height(len(shown))),
+    ]
+
+
+def _update(values: list[str], rule: str, dataset: str, params: dict[str, str]) -> tuple[Any, Any]:
+    view = form.view_of(dataset, params)
+    forecast = form.forecast_of(view)
+    members, figure = _trained(forecast, values), Patch()
+    point: dict[str, list[float]] = {"x": [], "y": []}
+    join: Any = rule if rule in RULES else "and"
+    if members:
+        built = forecast.ensemble(members, join)
+        point = skill.point_of(forecast.evaluation, built, form.on_test(view))
+    figure["data"][-1].update(point)
+    return _outcome(forecast, members, join), figure
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("rare-built", "children"),
+        Output("rare-points", "figure"),
+        Input(MEMBERS, "value"),
+        Input(RULE, "value"),
+        DATASET,
+        State("rare-view", "data"),
+        prevent_initial_call=True,
+    )(_update)
+    app.clientside_callback(
+        ClientsideFunction("rare", "pick"),
+        Output(MEMBERS, "value"),
+        Output(RULE, "value"),
+        Input("rare-grid", "clickData"),
+        Input("rare-points", "clickData"),
+        Input("rare-reset", "n_clicks"),
+        State(MEMBERS, "value"),
+        State("rare-chosen", "data"),
+        State(param("rule"), "value"),
+        prevent_initial_call=True,
+    )

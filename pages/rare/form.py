@@ -1,0 +1,75 @@
+"""From the URL's query to a question, and to its answer."""
+
+from functools import lru_cache
+from typing import Any
+
+from ...workflows.rare import Forecast, Settings, earthquakes, forecast, onsets
+from ...workflows.rare.settings import GRIDS, PROTOCOLS, RANKINGS, RULES
+from ..page import View, open_dataset
+from ..waiting import ready
+
+SIDES = ("south", "north", "west", "east")
+
+
+def period(view: View) -> dict[str, Any]:
+    return {edge: view.text(edge).strip() or None for edge in ("start", "end")}
+
+
+def selection(view: View) -> earthquakes.Selection:
+    return earthquakes.select(view.dataset, region=_region(view), **period(view))
+
+
+def _region(view: View) -> Any:
+    return tuple(view.number(side, None) for side in SIDES)
+
+
+def question_options(view: View) -> dict[str, Any]:
+    """The arguments of ``ask``, with a suggested target where the URL names none."""
+    if view.dataset.kind == "series":
+        known = view.dataset.channels
+        return period(view) | {
+            "label": view.text("label") or onsets.suggested_label(view.dataset),
+            "horizon_hours": view.number("hours", onsets.HORIZON_HOURS),
+            "channels": tuple(name for name in view.several("channels") if name in known),
+        }
+    cutoff, magnitude = view.number("cutoff", None), view.number("magnitude", None)
+    if magnitude is None:
+        magnitude = selection(view).suggested_target(cutoff)
+    return period(view) | {
+        **{"magnitude": magnitude, "cutoff": cutoff, "region": _region(view)},
+        "horizon_days": view.number("days", earthquakes.HORIZON_DAYS),
+    }
+
+
+def settings_options(view: View) -> dict[str, Any]:
+    return {
+        "protocol": view.choice("protocol", PROTOCOLS),
+        "grid": view.choice("grid", GRIDS),
+        "rule": view.choice("rule", RULES),
+        "rank_by": view.choice("rank", ["", *RANKINGS]) or None,
+        "training_share": view.number("training", 100 * Settings.training_share) / 100,
+        "validation_share": view.number("validation", 100 * Settings.validation_share) / 100,
+        "seed": view.number("seed", Settings.seed),
+    }
+
+
+def forecast_of(view: View) -> Forecast:
+    options = question_options(view) | settings_options(view)
+    version = view.dataset.record.folder, view.dataset.label_stamp()
+    return _remembered(view.dataset, version, **options)
+
+
+@lru_cache(maxsize=8)
+def _remembered(dataset: Any, version: tuple[str, str], **options: Any) -> Forecast:
+    """Spares each tick in the builder the work of posing the question again."""
+    return ready(forecast, dataset, **options)
+
+
+def view_of(dataset: str, params: dict[str, str]) -> View:
+    """For callbacks: the view that the page was drawn from."""
+    return View(open_dataset(dataset, "catalog", "series"), params)
+
+
+def on_test(view: View) -> bool:
+    """Whether the figures show the test period. They start on the one that models are chosen on."""
+    return view.text("period") == "test"

@@ -1,0 +1,96 @@
+"""The verdict, and the figures that it rests on."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ...components.figures import graph
+from ...components.rare import CAPTIONS, skill
+from ...components.widgets import card, columns, notice, segments, select, stat, stats
+from ...workflows.rare import Forecast
+from ...workflows.rare.engine import ask
+from ..page import View, param
+from ..waiting import section
+from . import builder, form, tables
+
+TONES = {"skill": "good", "optimistic": "warning", "undecided": "warning"}
+
+
+def layout(view: View) -> list[Any]:
+    """The paper's tables need no training, so they stay when there is no result, and show why."""
+    question = ask(view.dataset, **form.question_options(view))
+    heading = html.Div(
+        [html.H2(question.text), html.P(" ".join(question.remarks()), className="soft")],
+        className="rare-asked",
+    )
+    return [
+        heading,
+        *(notice(caution, "warning") for caution in question.cautions),
+        html.Div(section(_answer, view), className="stack"),
+        tables.balance(question),
+    ]
+
+
+def _answer(view: View) -> list[Any]:
+    forecast = form.forecast_of(view)
+    verdict = forecast.verdict
+    words = [html.Strong(verdict.headline, id="rare-verdict"), html.P(verdict.detail)]
+    return [
+        notice(words, TONES.get(verdict.finding, "info")),
+        _headline_figures(forecast),
+        _overview(view, forecast),
+        builder.layout(view, forecast),
+        tables.results(view, forecast),
+    ]
+
+
+def _headline_figures(forecast: Forecast) -> html.Div:
+    chosen, (always, recent) = forecast.chosen, forecast.evaluation.baselines
+
+    def text(value: float, pattern: str) -> str:
+        return "–" if np.isnan(value) else format(value, pattern)
+
+    def figure(measure: str, caption: str, pattern: str, baseline: str = "") -> html.Div:
+        low, high = (text(end, pattern) for end in chosen.intervals[measure])
+        tile = stat(
+            text(chosen.values[measure], pattern),
+            caption,
+            f"{baseline}just one {text(recent.values[measure], pattern)}".capitalize(),
+        )
+        if low != "–":
+            tile.children[1].children = [tile.children[1].children, html.Em(f"{low} to {high}")]
+        return tile
+
+    caught = f"{chosen.caught.sum():,} of {forecast.evaluation.test_targets.sum():,}"
+    return stats(
+        figure("mcc", "MCC on the test period", ".2f", "base rate 0 · "),
+        figure("ppv", "Alarms that were right", ".0%", f"base rate {always.values['ppv']:.0%} · "),
+        figure("sensitivity", "Positive cases with an alarm", ".0%"),
+        stat(caught, "Target events with an alarm before", f"Just one {recent.caught.sum():,}"),
+    )
+
+
+def _overview(view: View, forecast: Forecast) -> html.Div:
+    evaluation, on_test = forecast.evaluation, form.on_test(view)
+    measure = view.choice("measure", CAPTIONS, "auc")
+    period = "test" if on_test or not evaluation.periods.honest else "validation"
+    switch = segments(param("period"), {"validation": "Validation", "test": "Test"}, period)
+    height = max(330, 90 + 21 * evaluation.models.resampler.nunique())
+    heat = skill.grid_map(evaluation, measure, on_test)
+    points = skill.sensitivity_precision(evaluation, builder.ticked(view, forecast), on_test)
+    return columns(
+        card(
+            f"The grid on the {period} period",
+            graph(heat, "grid", height, id="rare-grid", config={"displayModeBar": False}),
+            hint="Resamplers down, classifiers across. Framed models were selected. "
+            "Click one to tick it.",
+            controls=[html.Label(select(param("measure"), CAPTIONS, measure), title="Measure")],
+        ),
+        card(
+            f"Sensitivity and precision on the {period} period",
+            graph(points, "sensitivity-precision", height, id="rare-points"),
+            hint="Guessing lies on the dashed line. Click a point to open it below.",
+            controls=[switch] if evaluation.periods.honest else [],
+        ),
+    )

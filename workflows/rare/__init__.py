@@ -1,0 +1,6 @@
+"""Rare events in a catalogue or a series: pose the question, train the grid, judge the result."""
+
+from .engine import Forecast, forecast
+from .settings import Settings
+
+__all__ = ["Forecast", "Settings", "forecast"]

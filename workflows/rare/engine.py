@@ -1,0 +1,157 @@
+"""One engine for both kinds of question."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...analysis.rare import periods
+from ...analysis.rare.cases import Cases
+from ...analysis.rare.ensembles import Rule
+from ...analysis.rare.evaluation import Evaluation, Predictions, Score
+from ...data.errors import InputError
+from ...data.tables import write_atomically, write_table
+from ..dataset import Dataset
+from ..progress import report_progress
+from ..project import AnyPath
+from .earthquakes import earthquake_question
+from .onsets import onset_question
+from .question import Question
+from .settings import RULES, Settings, require_among
+from .verdict import DISCLAIMER, Verdict, judge
+
+VERSION = 1
+MAX_CASES = 200_000
+TABLES = ("indicators", "models", "ensembles", "scores", "periods", "imbalance", "holdouts")
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A retrospective evaluation: its tables, and a verdict on whether it found skill."""
+
+    question: Question
+    settings: Settings
+    evaluation: Evaluation
+    simulated: bool
+
+    @cached_property
+    def chosen(self) -> Score:
+        """The one model or ensemble that was chosen, scored on the test period."""
+        return self.evaluation.score(self.evaluation.chosen)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return judge(self.evaluation, self.chosen, self.question.events)
+
+    @property
+    def indicators(self) -> pd.DataFrame:
+        return self.question.indicators()
+
+    @property
+    def models(self) -> pd.DataFrame:
+        return self.evaluation.models
+
+    @property
+    def ensembles(self) -> pd.DataFrame:
+        return self.evaluation.ensembles
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The chosen forecaster and both baselines, with intervals."""
+        return pd.DataFrame([score.row() for score in (self.chosen, *self.evaluation.baselines)])
+
+    @property
+    def periods(self) -> pd.DataFrame:
+        return periods.period_table(self.evaluation.cases, self.evaluation.periods)
+
+    @property
+    def imbalance(self) -> pd.DataFrame:
+        return self.question.imbalance()
+
+    @property
+    def holdouts(self) -> pd.DataFrame:
+        return self.question.holdouts()
+
+    def ensemble(self, members: Sequence[int], rule: Rule | None = None) -> Score:
+        """Score any combination of models, by their numbers in ``models``."""
+        require_among("rule", rule or self.settings.rule, RULES)
+        return self.evaluation.score(members, rule)
+
+    def __str__(self) -> str:
+        shown = ["name", "tp", "fp", "tn", "fn", "sensitivity", "ppv", "mcc", "mcc_low", "mcc_high"]
+        spans = self.periods.assign(start=lambda t: t.start.dt.date, end=lambda t: t.end.dt.date)
+        question = self.question
+        paragraphs = [
+            f"{'Simulated data. ' * self.simulated}{question.text} {DISCLAIMER}",
+            "\n".join([*question.remarks(), *(f"Caution: {text}" for text in question.cautions)]),
+            spans.to_string(index=False),
+            self.scores[shown].to_string(index=False, float_format="{:.2f}".format, na_rep="-"),
+            str(self.verdict),
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def save(self, folder: AnyPath) -> None:
+        """Write each table as CSV, and the verdict with its settings as ``summary.txt``."""
+        for name in TABLES:
+            write_table(getattr(self, name), Path(folder, f"{name}.csv"))
+        write_atomically(Path(folder, "summary.txt"), f"{self}\n\n{self.settings}\n".encode())
+
+
+def ask(dataset: Any, **options: Any) -> Question:
+    """The cases and labels alone, with no training."""
+    if dataset.kind == "catalog":
+        return earthquake_question(dataset, **options)
+    if dataset.kind == "series":
+        return onset_question(dataset, **options)
+    raise InputError(f"“{dataset.name}” is neither an earthquake catalogue nor a series.")
+
+
+def forecast(dataset: Dataset, **options: Any) -> Forecast:
+    """Test, in hindsight, whether a data set's rare events could have been forecast.
+
+    ``options`` are the fields of ``Settings``, and the arguments of ``earthquake_question`` for a
+    catalogue or of ``onset_question`` for a series.
+    """
+    settings = Settings(
+        **{f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
+    )
+    return answer(dataset, ask(dataset, **options), settings)
+
+
+def answer(dataset: Dataset, question: Question, settings: Settings) -> Forecast:
+    cases = question.cases.labelled()
+    if len(cases.times) > MAX_CASES:
+        raise InputError(
+            f"There are {len(cases.times):,} cases, and the limit is {MAX_CASES:,}. "
+            "Choose a shorter period, or for a catalogue a smaller region or a higher cutoff."
+        )
+    split = (
+        periods.as_in_paper(cases)
+        if settings.protocol == "paper"
+        else periods.with_validation(cases, settings.training_share, settings.validation_share)
+    )
+    periods.require_both_classes(cases, split)
+    # The cases stand for every choice and label that made them.
+    content = hashlib.sha256(cases.features.tobytes() + cases.labels.tobytes()).hexdigest()
+    key = [VERSION, content, split.training.stop, settings.grid, settings.seed]
+    predictions = dataset.cache.get("rare", key, lambda: _train(cases, split.training, settings))
+    evaluation = Evaluation(
+        cases, split, predictions, settings.rule, settings.ranking, settings.seed
+    )
+    return Forecast(question, settings, evaluation, dataset.simulated)
+
+
+def _train(cases: Cases, training: slice, settings: Settings) -> Predictions:
+    report_progress("Resampling the training period")
+    # These take seconds to load, and a cached result needs none of them.
+    from ...analysis.rare.grid import train_grid
+    from ...analysis.rare.methods.registry import GRIDS
+
+    def progress(done: int, total: int) -> None:
+        report_progress(f"Training {total} models", done, total)
+
+    return train_grid(cases, training, *GRIDS[settings.grid], settings.seed, progress)

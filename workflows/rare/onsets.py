@@ -1,0 +1,107 @@
+"""Does a class start within the next hours?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...analysis.rare import onsets
+from ...analysis.rare.cases import Flags, Floats
+from ...data.errors import InputError
+from ...data.tables.table import counted, listing
+from .question import Moment, Question, period_bounds
+from .settings import require_between
+
+if TYPE_CHECKING:
+    from ..series.dataset import SeriesDataset
+
+HORIZON_HOURS = 24.0
+# A case needs every channel, so one with long gaps would take many cases with it.
+LEAST_COVERAGE = 0.8
+ENOUGH_ONSETS = 10
+
+
+def suggested_label(series: SeriesDataset) -> str:
+    """The rarest class that starts often enough to test; failing that, the one that starts most."""
+    names, labels = series.classes().names, series.labels()
+    candidates = [i for i in range(len(names)) if i != series.background() and (labels == i).any()]
+    if not candidates:
+        raise InputError(
+            f"“{series.name}” has no labelled episodes. Label some on the Timeline page, or import "
+            "a table of intervals."
+        )
+
+    def merit(position: int) -> tuple[int, int]:
+        in_class = labels == position
+        return min(len(onsets.onsets(in_class)), ENOUGH_ONSETS), -int(in_class.sum())
+
+    return names[max(candidates, key=merit)]
+
+
+def onset_question(
+    series: SeriesDataset,
+    label: str,
+    horizon_hours: float = HORIZON_HOURS,
+    channels: Sequence[str] = (),
+    start: Moment = None,
+    end: Moment = None,
+) -> Question:
+    """``channels`` defaults to all but those with long gaps. Decisions on labels count."""
+    position = series.class_position(label)
+    name = series.classes().names[position]
+    first, last = period_bounds(start, end)
+    times = series.times.astype("datetime64[us]")
+    span = slice(np.searchsorted(times, first), np.searchsorted(times, last, "right"))
+    times, values, labels = times[span], series.values[span], series.labels()[span]
+    if len(times) < 4:
+        raise InputError(f"The period holds too little. “{series.name}” has {series.summary()}.")
+    step_hours = series.step_s / 3600
+    require_between("horizon in hours", horizon_hours, step_hours, len(times) * step_hours / 4)
+    ahead = int(horizon_hours / step_hours + 1e-6)
+
+    columns, notes = _columns(series, values, channels)
+    known = labels >= 0
+    used = [series.channels[column] for column in columns]
+    cases = onsets.onset_cases(times, values[:, columns], used, labels == position, known, ahead)
+    rows = onsets.case_rows(len(times), ahead)
+    alternatives = {
+        other: onsets.labels(rows, labels == number, known, ahead)
+        for number, other in enumerate(series.classes().names)
+        if number == position or number != series.background()
+    }
+    notes.insert(0, f"“{name}” starts {counted(len(cases.targets), 'time')}.")
+    if gaps := int((~np.isfinite(cases.features).all(axis=1)).sum()):
+        notes.append(f"{gaps:,} of {len(rows):,} cases fall in gaps and are left out.")
+    _require_negatives(series, cases.labels, known)
+    hours = ahead * step_hours
+    return Question(
+        f"Does “{name}” start within the next {hours:g} hour{'' if hours == 1 else 's'}?",
+        f"starts of “{name}”",
+        cases,
+        alternatives,
+        tuple(notes),
+    )
+
+
+def _columns(
+    series: SeriesDataset, values: Floats, channels: Sequence[str]
+) -> tuple[list[int], list[str]]:
+    """The channels to use, and a note on any that were left out."""
+    if channels:
+        wanted = [channels] if isinstance(channels, str) else channels
+        return sorted({series.channel(str(name)) for name in wanted}), []
+    coverage = np.isfinite(values).mean(axis=0)
+    enough = coverage >= LEAST_COVERAGE * coverage.max()
+    patchy = [name for name, kept in zip(series.channels, enough, strict=True) if not kept]
+    notes = [f"Left out for long gaps: {listing(patchy)}."] if patchy else []
+    return np.flatnonzero(enough).tolist(), notes
+
+
+def _require_negatives(series: SeriesDataset, labels: Floats, known: Flags) -> None:
+    if not known.all() and not (labels == 0).any():
+        raise InputError(
+            f"The time between the episodes of “{series.name}” is unlabelled, so nothing says "
+            "when the class did not start. Label it, or import with --unlisted background."
+        )
