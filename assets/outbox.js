@@ -7,21 +7,23 @@
   const BATCH = 100;
   const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
   const origin = randomId();
-  let project, nameInput;
+  let project, account, readOnly, nameInput;
   let [clock, sending, trouble] = [0, false, ""];
 
   const prefix = () => `tremorlens:outbox:${project}:`;
+  const read = (keys) => keys.map((key) => JSON.parse(localStorage.getItem(key))).filter(Boolean);
+  // What another account left in this browser waits until that person signs in again.
+  const isOurs = (key) => read([key]).some((sent) => !sent.account || sent.account === account);
   const waitingKeys = () =>
     Object.keys(localStorage)
-      .filter((key) => key.startsWith(prefix()))
+      .filter((key) => key.startsWith(prefix()) && isOurs(key))
       .sort();
-  const read = (keys) => keys.map((key) => JSON.parse(localStorage.getItem(key))).filter(Boolean);
 
   function showState() {
     const count = waitingKeys().length;
     const box = document.getElementById("save-state");
     box.dataset.state = !count ? "saved" : trouble ? "stuck" : "saving";
-    box.textContent = !count ? "Saved" : trouble ? `${count} not saved yet. ${trouble}` : "Saving…";
+    box.textContent = !count ? (readOnly ? "Read-only" : "Saved") : trouble ? `${count} not saved yet. ${trouble}` : "Saving…";
   }
 
   async function flush() {
@@ -31,7 +33,7 @@
       showState();
       const operations = read(keys);
       try {
-        const { refused } = await api("decisions", { project, operations });
+        const { refused } = await api("decisions", { project, account, operations });
         keys.forEach((key) => localStorage.removeItem(key));
         trouble = "";
         for (const reason of Object.values(refused)) tell(`Not saved: ${reason}`, "error");
@@ -47,6 +49,9 @@
 
   tremorlens.outbox = {
     reviewer: () => nameInput.value.trim() || nameInput.placeholder,
+    /** Why nothing can be decided here, or "". */
+    barred: () =>
+      readOnly ? "this account is read-only" : tremorlens.shown.frozen ? "a saved version never changes" : "",
     waiting: () => read(waitingKeys()),
 
     /**
@@ -63,6 +68,7 @@
         ...decision,
         id: `${clock}-${origin}`,
         origin,
+        account,
         reviewer: this.reviewer(),
       };
       try {
@@ -77,14 +83,16 @@
   };
 
   whenAdded("#reviewer-box", (box) => {
-    project = box.dataset.project;
+    ({ project, account, readOnly } = box.dataset);
     nameInput = el("input", {
       id: "reviewer",
       class: "form-control form-control-sm",
       maxlength: 100,
       placeholder: box.dataset.default,
-      value: localStorage.getItem("tremorlens:reviewer") || box.dataset.default,
+      disabled: Boolean(account),
+      value: account || localStorage.getItem("tremorlens:reviewer") || box.dataset.default,
       oninput: () => localStorage.setItem("tremorlens:reviewer", nameInput.value.trim()),
+      onchange: () => dispatchEvent(new Event("tremorlens:reviewer")),
       onkeydown: ({ key }) => void (key === "Enter" && nameInput.blur()),
     });
     box.append(nameInput);

@@ -58,6 +58,7 @@
     paramChanged(value, id) {
       setParams({ [id.param]: value });
       if (id.redraw) redraw();
+      else dispatchEvent(new CustomEvent("tremorlens:param", { detail: id.param }));
     },
   };
 
@@ -66,6 +67,8 @@
     root.bsTheme = root.bsTheme === "dark" ? "light" : "dark";
     localStorage.setItem("tremorlens:theme", root.bsTheme);
   });
+
+  on("click", "#sign-out", () => api("sign-out", {}).then(() => location.reload()));
 
   on("toggle", "[data-keep-open]", ({ open, dataset }) => {
     openSettings[open ? "add" : "delete"](dataset.keepOpen);

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from ..workflows import Project
 
 Command = Callable[..., None]
 
 project_argument = click.argument("project", type=click.Path(path_type=Path))
 dataset_option = click.option(
-    "--dataset", metavar="NAME", help="Needed only where the project has several of the kind."
+    "--dataset",
+    metavar="NAME",
+    help="Needed only where the project has several of the kind. NAME@VERSION is a saved version.",
 )
 existing_path = click.Path(exists=True, path_type=Path)
 
@@ -48,10 +53,14 @@ def import_options(command: Command) -> Command:
     return command
 
 
-def open_dataset(project: Path, name: str | None, *kinds: str) -> Any:
+def open_project(project: Path) -> "Project":
     from ..workflows import Project
 
-    return Project.open(project, create=False).dataset(name, *kinds)
+    return Project.open(project, create=False)
+
+
+def open_dataset(project: Path, name: str | None, *kinds: str) -> Any:
+    return open_project(project).dataset(name, *kinds)
 
 
 @contextmanager

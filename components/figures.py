@@ -5,9 +5,11 @@ and white for their dark-theme values, so no figure knows the theme and download
 It cannot reach WebGL traces, which should use class colours or ``MUTED``.
 """
 
+from base64 import b64encode
 from html import escape
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 from dash import dcc, html
 
@@ -67,6 +69,26 @@ def new_figure(traces: list[dict[str, Any]] | None = None, **layout: Any) -> go.
     return go.Figure(
         {"data": traces or [], "layout": {"template": TEMPLATE, **layout}}, _validate=False
     )
+
+
+def packed(part: Any) -> Any:
+    """A figure's dicts, ready for JSON, with arrays in Plotly's binary form.
+
+    For figures that are sent many times a second: ``go.Figure`` takes ten times as long.
+    """
+    if isinstance(part, dict):
+        return {key: packed(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return [packed(item) for item in part]
+    if isinstance(part, np.ndarray):
+        array = part if part.dtype == np.uint8 else part.astype("<f4")
+        shape = ",".join(map(str, array.shape))
+        return {
+            "dtype": array.dtype.str[1:],
+            "shape": shape,
+            "bdata": b64encode(array.tobytes()).decode(),
+        }
+    return part
 
 
 def save_buttons(name: str) -> html.Div:

@@ -63,7 +63,10 @@ def _options(options: Mapping[Any, str] | Iterable[Any]) -> list[dict[str, Any]]
 
 def select(id: Any, options: Mapping[Any, str] | Iterable[Any], value: Any) -> dbc.Select:
     """A drop-down list of values, or of value: caption. Its value is always text."""
-    return dbc.Select(id=id, options=_options(options), value=str(value), size="sm")
+    entries = _options(options)
+    # Bootstrap's Select shows its placeholder for an empty value.
+    blank = next((entry["label"] for entry in entries if not entry["value"]), "")
+    return dbc.Select(entries, str(value), id=id, placeholder=blank, size="sm")
 
 
 def segments(id: Any, options: Mapping[Any, str] | Iterable[Any], value: Any) -> dbc.RadioItems:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -19,12 +19,18 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def rename_durably(folder: Path, target: Path) -> None:
-    """Rename once every file is on disk, so that a power cut cannot leave a hollow folder."""
-    for path in [*folder.rglob("*"), folder]:
+def rename_durably(source: Path, target: Path) -> None:
+    """Rename a file or folder once it is on disk, so that a power cut cannot leave it hollow."""
+    for path in [*source.rglob("*"), source]:
         _sync(path)
-    folder.rename(target)
+    source.replace(target)
     _sync(target.parent)
+
+
+def remove_at_once(folder: Path) -> None:
+    """Nobody sees the folder half deleted. One that is in use on Windows is left for later."""
+    with suppress(OSError), scratch_folder(folder.parent) as scratch:
+        folder.rename(scratch / "removed")
 
 
 def _sync(path: Path) -> None:

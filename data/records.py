@@ -5,9 +5,21 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 from uuid import uuid4
 
+from .errors import InputError
 from .report import ImportReport
 
 Action = Literal["label", "unsure", "undo"]
+
+
+MAX_NAME_LENGTH = 100
+
+
+def checked_text(name: str, what: str) -> str:
+    """A name for ``what``, such as "A class", without the spaces around it."""
+    name = name.strip()
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"{what} needs a name of 1 to {MAX_NAME_LENGTH} characters on one line.")
+    return name
 
 
 def utc_now() -> str:
@@ -85,7 +97,7 @@ class Operation:
         """The log rows, before the store numbers them."""
         blank = Decision(
             *(0, self.id, self.action, None, None, None, self.label, self.undoes),
-            *(self.reviewer.strip(), decided_at, self.seen, self.suggestion, self.note),
+            *(self.reviewer, decided_at, self.seen, self.suggestion, self.note),
             *(self.origin, self.mode),
         )
         rows = [blank._replace(event_id=event_id) for event_id in self.event_ids]

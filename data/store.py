@@ -39,10 +39,29 @@ SCHEMA = (
         BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
     """CREATE TRIGGER decisions_hold BEFORE UPDATE ON decisions
         BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
+    """CREATE TABLE versions (
+        id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets, name TEXT NOT NULL,
+        created_at TEXT NOT NULL, reviewer TEXT NOT NULL, revision INTEGER NOT NULL,
+        classes TEXT NOT NULL, folder TEXT NOT NULL, simulated INTEGER NOT NULL,
+        imported_at TEXT NOT NULL, report TEXT NOT NULL, UNIQUE (dataset, name))""",
+    """CREATE TABLE opinions (
+        id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
+        event_id TEXT NOT NULL, reviewer TEXT NOT NULL, labels TEXT NOT NULL,
+        imported_at TEXT NOT NULL)""",
+    """CREATE TABLE accounts (
+        name TEXT PRIMARY KEY, secret_hash TEXT NOT NULL UNIQUE, read_only INTEGER NOT NULL,
+        created_at TEXT NOT NULL, revoked_at TEXT)""",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
 
 DECISION_COLUMNS = ", ".join(Decision._fields)
+
+
+def dataset_record(
+    key: int, name: str, kind: str, folder: str, simulated: int, imported_at: str, report: str
+) -> DatasetRecord:
+    said = ImportReport(**json.loads(report))
+    return DatasetRecord(key, name, kind, folder, bool(simulated), imported_at, said)
 
 
 class Store:
@@ -53,7 +72,7 @@ class Store:
         # SQLite makes a blocked writer sleep and poll; threads queue faster on a lock.
         self._turn = threading.RLock()
         if self._version() == 0:
-            with self._writing() as db:
+            with self.writing() as db:
                 if db.execute("PRAGMA user_version").fetchone()[0] == 0:
                     for statement in SCHEMA:
                         db.execute(statement)
@@ -64,11 +83,11 @@ class Store:
             )
 
     def _version(self) -> int:
-        with self._reading() as db:
+        with self.reading() as db:
             return db.execute("PRAGMA user_version").fetchone()[0]
 
     @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection]:
+    def reading(self) -> Iterator[sqlite3.Connection]:
         try:
             with (
                 self._turn,
@@ -79,9 +98,9 @@ class Store:
             raise StoreError(f"Cannot use {self.path}: {error}. Nothing was changed.") from error
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction; closing the connection rolls back whatever was not committed."""
-        with self._reading() as db:
+        with self.reading() as db:
             for pragma in ("synchronous = FULL", "foreign_keys = ON", "recursive_triggers = ON"):
                 db.execute(f"PRAGMA {pragma}")
             db.execute("BEGIN IMMEDIATE")
@@ -90,22 +109,26 @@ class Store:
 
     def identity(self) -> str:
         """Tells this project from another served later at the same address."""
-        with self._reading() as db:
+        with self.reading() as db:
             return db.execute("SELECT id FROM project").fetchone()[0]
 
     def datasets(self) -> list[DatasetRecord]:
-        with self._reading() as db:
-            rows = db.execute("SELECT * FROM datasets ORDER BY id").fetchall()
-        return [
-            DatasetRecord(key, name, kind, folder, bool(flag), at, ImportReport(**json.loads(text)))
-            for key, name, kind, folder, flag, at, text in rows
-        ]
+        with self.reading() as db:
+            return [
+                dataset_record(*row) for row in db.execute("SELECT * FROM datasets ORDER BY id")
+            ]
+
+    def folders(self) -> set[str]:
+        """The imported folders that a data set or a version points at."""
+        with self.reading() as db:
+            query = "SELECT folder FROM datasets UNION SELECT folder FROM versions"
+            return {folder for (folder,) in db.execute(query)}
 
     def publish(
         self, record: DatasetRecord, classes: Sequence[ClassRecord], replaces: str | None
     ) -> None:
         """Point a data set at a finished folder, provided that it still points at ``replaces``."""
-        with self._writing() as db:
+        with self.writing() as db:
             found = db.execute("SELECT folder FROM datasets WHERE name = ?", (record.name,))
             if (found.fetchone() or [None])[0] != replaces:
                 raise StoreError(
@@ -127,13 +150,13 @@ class Store:
             )
 
     def classes(self, dataset: int) -> list[ClassRecord]:
-        with self._reading() as db:
+        with self.reading() as db:
             query = "SELECT code, name, colour FROM classes WHERE dataset = ? ORDER BY id"
             return [ClassRecord(*row) for row in db.execute(query, (dataset,))]
 
     def save_classes(self, dataset: int, classes: Sequence[ClassRecord]) -> None:
         """Add classes, or change the name and colour of those whose code exists."""
-        with self._writing() as db:
+        with self.writing() as db:
             db.executemany(
                 """INSERT INTO classes VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (dataset, code)
                    DO UPDATE SET name = excluded.name, colour = excluded.colour""",
@@ -142,17 +165,20 @@ class Store:
 
     def append(self, dataset: int, operations: Sequence[Operation]) -> None:
         """Record operations, all or none. One that is there already is not recorded again."""
-        with self._writing() as db:
+        with self.writing() as db:
 
-            def is_recorded(operation: str) -> bool:
-                query = "SELECT 1 FROM decisions WHERE operation = ? AND dataset = ?"
-                return db.execute(query, (operation, dataset)).fetchone() is not None
+            def reviewer_of(operation: str) -> str | None:
+                query = "SELECT reviewer FROM decisions WHERE operation = ? AND dataset = ?"
+                return (db.execute(query, (operation, dataset)).fetchone() or [None])[0]
 
             for operation in operations:
-                if is_recorded(operation.id):
+                if reviewer_of(operation.id) is not None:
                     continue
-                if operation.action == "undo" and not is_recorded(operation.undoes):
-                    raise InputError("The decision to undo was never recorded.")
+                if (
+                    operation.action == "undo"
+                    and reviewer_of(operation.undoes) != operation.reviewer
+                ):
+                    raise InputError(f"{operation.reviewer} made no such decision to undo.")
                 db.executemany(
                     f"INSERT INTO decisions (dataset, {DECISION_COLUMNS}) "
                     f"VALUES (?{', ?' * len(Decision._fields)})",
@@ -161,7 +187,7 @@ class Store:
 
     def decisions(self, dataset: int, after: int = 0) -> list[Decision]:
         """The log in order, from just past revision ``after``."""
-        with self._reading() as db:
+        with self.reading() as db:
             rows = db.execute(
                 f"SELECT {DECISION_COLUMNS} FROM decisions "
                 "WHERE revision > ? AND dataset = ? ORDER BY revision",

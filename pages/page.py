@@ -12,6 +12,7 @@ from dash import Dash, State, set_props
 from flask import current_app
 
 from ..workflows import Project
+from ..workflows.access import Reach
 from ..workflows.jobs import Jobs
 
 DATASET = State("dataset", "data")
@@ -24,6 +25,10 @@ def current_project() -> Project:
 
 def current_jobs() -> Jobs:
     return current_app.extensions["jobs"]
+
+
+def current_reach() -> Reach:
+    return current_app.extensions["reach"]
 
 
 def open_dataset(name: str, *kinds: str) -> Any:

@@ -14,6 +14,8 @@ from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, htm
 
 from ..components.widgets import empty, field, notice
 from ..data.records import DatasetRecord
+from ..data.versions import versions
+from ..workflows.access import signed_in
 from .page import Page, View, current_project, link
 from .waiting import section
 
@@ -40,14 +42,25 @@ def _system_user() -> str:
 
 
 def layout() -> html.Div:
+    account = signed_in.get()
     reviewer = html.Div(
         id="reviewer-box",
         **{"data-default": _system_user(), "data-project": current_project().store.identity()},
+        **{"data-account": account.name if account else ""},
+        **{"data-read-only": "yes" if account and account.read_only else ""},
     )
     footer = [
         html.Div(id="save-state", role="status"),
         field("Reviewer", reviewer),
-        html.Button("Light / dark", id="theme-switch", className="button quiet"),
+        html.Div(
+            [
+                html.Button("Light / dark", id="theme-switch", className="button quiet"),
+                html.Button("Sign out", id="sign-out", className="button quiet")
+                if account
+                else None,
+            ],
+            className="sidebar-buttons",
+        ),
     ]
     sidebar = [
         html.A([html.Img(src="assets/logo.svg", alt=""), "Tremorlens"], href=".", id="brand"),
@@ -119,8 +132,10 @@ def _content(page: Page, record: DatasetRecord | None, params: dict[str, str]) -
 def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
     params = dict(parse_qsl(route["query"], keep_blank_values=True))
     wanted = [params.get("dataset"), *(recent or [])]
+    # A saved version is listed only while the address names it, so nobody is in one by surprise.
+    saved = [v.record for v in versions(current_project().store) if v.record.name == wanted[0]]
     records = sorted(
-        current_project().records(),
+        current_project().records() + saved,
         key=lambda record: wanted.index(record.name) if record.name in wanted else len(wanted),
     )
     pages = {page.path: page for page in all_pages()}
@@ -132,9 +147,14 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
         record = None
     else:
         content = section(_content, page, record, params)
+        if record in saved:
+            live = current_project().dataset(wanted[0]).live.name
+            back = html.A("Back to today's labels", href=link(page.path, live), className="button")
+            banner = notice([f"“{wanted[0]}” is a saved version, which never changes.", back])
+            content = [banner, *(content if isinstance(content, list) else [content])]
     shown = {
         **{"path": page.path, "title": page.title, "dataset": record.name if record else None},
-        "simulated": bool(record and record.simulated),
+        **{"simulated": bool(record and record.simulated), "frozen": record in saved},
     }
     names = [other.name for other in records]
     return content, _navigation(page, records), shown["dataset"], shown, names

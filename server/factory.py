@@ -14,6 +14,8 @@ from ..workflows import USER_ERRORS, Project, StoreError
 from ..workflows.jobs import Jobs
 from . import routes
 from .guards import guard
+from .hosting import Hosting
+from .signin import require_sign_in
 
 ASSETS = Path(__file__).parents[1] / "assets"
 INDEX = """<!DOCTYPE html>
@@ -36,10 +38,12 @@ def _answer_error(error: Exception) -> tuple[dict[str, str], int]:
     return {"error": str(error)}, 503 if isinstance(error, StoreError) else 400
 
 
-def create_app(project: Project) -> Dash:
+def create_app(project: Project, hosting: Hosting | None = None) -> Dash:
+    hosting = hosting or Hosting()
     server = Flask(__name__, static_folder=None)
-    server.extensions |= {"project": project, "jobs": Jobs(project)}
-    guard(server)
+    server.extensions |= {"project": project, "jobs": Jobs(project), "reach": hosting.reach}
+    guard(server, hosting)
+    require_sign_in(server, project, hosting.is_shared, secure=hosting.public.scheme == "https")
     for kind in USER_ERRORS:
         server.register_error_handler(kind, _answer_error)
     for found in pkgutil.iter_modules(routes.__path__):
@@ -56,6 +60,8 @@ def create_app(project: Project) -> Dash:
         assets_path_ignore=["first", "vendor"],
         external_stylesheets=["assets/vendor/bootstrap.min.css", "assets/first/base.css"],
         external_scripts=["assets/first/core.js"],
+        requests_pathname_prefix=f"{hosting.prefix}/",
+        routes_pathname_prefix="/",
         pages_folder="",
         suppress_callback_exceptions=True,
         on_error=_tell_error,

@@ -1,11 +1,12 @@
 """Keep other web sites from reading or changing a project through the user's browser."""
 
-from collections.abc import Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+from .hosting import Hosting
+
 HEADERS = {
     # Dash and Plotly need inline and evaluated code; nothing may be fetched from elsewhere.
     "Content-Security-Policy": (
@@ -17,13 +18,13 @@ HEADERS = {
 }
 
 
-def _refuse_foreign_requests() -> None:
-    host = request.host  # raises unless it is one of TRUSTED_HOSTS
+def _refuse_foreign_requests(hosting: Hosting) -> None:
+    hosts = (request.host, hosting.public.netloc or request.host)  # raises unless it is trusted
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return
     origin = request.headers.get("Origin")
     site = request.headers.get("Sec-Fetch-Site", "same-origin")
-    if site not in ("same-origin", "none") or (origin and urlsplit(origin).netloc != host):
+    if site not in ("same-origin", "none") or (origin and urlsplit(origin).netloc not in hosts):
         abort(403, "Requests from other sites are refused.")
 
 
@@ -32,7 +33,7 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def guard(server: Flask, hosts: Sequence[str] = ()) -> None:
-    server.config["TRUSTED_HOSTS"] = [*LOOPBACK_NAMES, *hosts]
-    server.before_request(_refuse_foreign_requests)
+def guard(server: Flask, hosting: Hosting) -> None:
+    server.config["TRUSTED_HOSTS"] = hosting.trusted_names()
+    server.before_request(partial(_refuse_foreign_requests, hosting))
     server.after_request(_add_headers)

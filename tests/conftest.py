@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect
 
 from support.browser import Server, chromium, new_page
+from tremorlens.workflows import Project
+from tremorlens.workflows.events.demo import add_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -16,7 +20,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, serve):  # after serve, so that it closes before the servers stop
     """Fails the test if the page logged an error or made an outside request."""
     page = new_page(browser)
     yield page
@@ -36,3 +40,16 @@ def serve():
     yield start
     for server in servers:
         server.kill()
+
+
+@pytest.fixture(scope="session")
+def _simulated_project(tmp_path_factory):
+    path = tmp_path_factory.mktemp("simulated") / "project"
+    add_demo(Project.open(path), count=400)
+    return path
+
+
+@pytest.fixture
+def simulated_events(_simulated_project, tmp_path):
+    """400 simulated events in a project of the test's own, at ``.root``."""
+    return Project.open(shutil.copytree(_simulated_project, tmp_path / "project")).events()

@@ -17,6 +17,7 @@ from ..data.results import load_result, save_result
 Result = TypeVar("Result")
 
 IN_MEMORY = 48
+LABELLINGS_KEPT = 4  # so that an undo, or a look at a saved version, repeats no work
 _impatient = ContextVar("impatient", default=False)
 
 
@@ -40,6 +41,12 @@ def digest(value: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
+def _newest_first(shelf: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(shelf.glob("[!.]*"), key=lambda entry: -entry.stat().st_mtime_ns)
+    return []
+
+
 class Cache:
     """The results computed from one import of one data set."""
 
@@ -60,8 +67,8 @@ class Cache:
         """The result of ``compute``, which runs only if it is not cached.
 
         ``parameters`` hold all that the result depends on, an algorithm version included. A result
-        that depends on the labels passes the data set's ``label_stamp()`` as ``labels``, and
-        replaces the one for earlier labels. One that takes under a second passes ``slow=False``.
+        that depends on the labels passes the data set's ``label_stamp()`` as ``labels``. One that
+        takes under a second passes ``slow=False``.
         """
         entry = self._shelf(step, parameters) / labels
         with suppress(KeyError):
@@ -75,7 +82,7 @@ class Cache:
 
     def newest(self, step: str, parameters: Any) -> tuple[str, Any] | None:
         """The label stamp and result last cached, so that a page can show it marked as stale."""
-        for entry in self._shelf(step, parameters).glob("[!.]*"):
+        for entry in _newest_first(self._shelf(step, parameters)):
             with suppress(KeyError):
                 return entry.name, self._read(entry)
         return None
@@ -96,8 +103,8 @@ class Cache:
         # A full or read-only disk costs time on the next run, not this result.
         with suppress(OSError), scratch_folder(entry.parent) as folder:
             save_result(result, folder)
-            for earlier in entry.parent.glob("[!.]*"):
-                shutil.rmtree(earlier)
+            for outdated in [entry, *_newest_first(entry.parent)[LABELLINGS_KEPT - 1 :]]:
+                shutil.rmtree(outdated, ignore_errors=True)
             folder.rename(entry)
         return self._remember(entry, result)
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..data.errors import InputError
-from ..data.records import ClassRecord
+from ..data.records import ClassRecord, checked_text
 from ..data.store import Store
+from .access import check_may_change
 
 # Okabe and Ito's colours, then Tol's muted ones: apart under the common colour-vision deficiencies.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#999933", "#7766cc", "#aa4499", "#44aa99", "#cc6677", "#8a8f98"),
 )
-MAX_NAME_LENGTH = 100
 
 
 def with_colours(
@@ -87,6 +87,7 @@ class ClassEditor:
         for record in records:
             if record.name == name:
                 return record.code
+        check_may_change()
         code = name
         while any(record.code == code for record in records):
             code += "'"
@@ -96,6 +97,7 @@ class ClassEditor:
 
     def change(self, code: str, name: str | None = None, colour: str | None = None) -> None:
         """Rename or recolour. Another class's name merges the two; a new name parts them again."""
+        check_may_change()
         record = next((entry for entry in self.records() if entry.code == code), None)
         if record is None:
             raise InputError(f"There is no class “{code}”.")
@@ -106,7 +108,4 @@ class ClassEditor:
 
 
 def checked_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"A class needs a name of 1 to {MAX_NAME_LENGTH} characters on one line.")
-    return name
+    return checked_text(name, "A class")

@@ -1,18 +1,26 @@
 """What the three kinds of data set share: a folder, classes, a decision log and a cache."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import ClassVar
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..data.errors import InputError
-from ..data.records import DatasetRecord, Decision, Operation
+from ..data.records import DatasetRecord, Decision, Operation, checked_text
 from ..data.store import Store
+from ..data.versions import SEPARATOR, FrozenStore, Version, save_version, versions
+from .access import acting_name, check_may_change
 from .cache import Cache, digest
 from .classes import ClassEditor, Classes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .project import Project
 
 MAX_NOTE_LENGTH = 10_000
 MAX_REVIEWER_LENGTH = 100
@@ -27,8 +35,10 @@ class Dataset:
 
     kind: ClassVar[str]
 
-    def __init__(self, root: Path, store: Store, record: DatasetRecord) -> None:
-        self.root = root
+    def __init__(self, project: Project, store: Store, record: DatasetRecord) -> None:
+        self.project = project
+        self.root = root = project.path
+        self.version = store.version if isinstance(store, FrozenStore) else None
         self.record = record
         self.name = record.name
         self.simulated = record.simulated
@@ -85,12 +95,13 @@ class Dataset:
 
     def record_operations(self, operations: Sequence[Operation]) -> None:
         """Save operations, all or none. They are on disk when this returns; repeats are ignored."""
+        check_may_change()
         codes = self.classes().position
+        operations = [
+            replace(operation, reviewer=checked_text(acting_name(operation.reviewer), "A reviewer"))
+            for operation in operations
+        ]
         for operation in operations:
-            if not 0 < len(operation.reviewer.strip()) <= MAX_REVIEWER_LENGTH:
-                raise InputError(
-                    f"A decision needs a reviewer's name of up to {MAX_REVIEWER_LENGTH} characters."
-                )
             if len(operation.note) > MAX_NOTE_LENGTH:
                 raise InputError(f"A note can hold {MAX_NOTE_LENGTH:,} characters at most.")
             if operation.action == "label" and operation.label not in codes:
@@ -106,13 +117,15 @@ class Dataset:
     def undo(self, reviewer: str) -> bool:
         """Take back the reviewer's latest standing operation. False if there is none."""
         for decision in reversed(self.standing()):
-            if decision.reviewer == reviewer.strip():
+            if decision.reviewer == acting_name(reviewer):
                 self.record_operations([Operation("undo", reviewer, undoes=decision.operation)])
                 return True
         return False
 
     def log(self) -> pd.DataFrame:
         """Every decision and undo, with today's class names."""
+        import pandas as pd
+
         log, classes = self.decisions(), self.classes()
         table = pd.DataFrame(log, columns=list(Decision._fields), dtype=object)
         names = {code: classes.name_of(code) for code in classes.position}
@@ -126,6 +139,30 @@ class Dataset:
             ]
         unused = ["start", "end"] if self.kind == "events" else ["event_id"]
         return table[LOG_COLUMNS].drop(columns=unused).fillna("")
+
+    @property
+    def live(self) -> Any:
+        """The data set as it is now, even if this is a saved version of it."""
+        return self.project.dataset(self.name.rpartition(SEPARATOR)[0]) if self.version else self
+
+    def save_version(self, name: str, reviewer: str = "") -> str:
+        """Name the labels as they stand. Returns the name under which the project opens them."""
+        check_may_change()
+        save_version(self._store, self.record.id, name, acting_name(reviewer))
+        return f"{self.name}{SEPARATOR}{name.strip()}"
+
+    def versions(self) -> list[Version]:
+        return versions(self._store, self.record)
+
+    def at(self, version: str) -> Any:
+        """The data set as it was in a version: to analyse or export, but not to change."""
+        return self.project.dataset(f"{self.live.name}{SEPARATOR}{version}")
+
+    def compare(self, before: str, after: str | None = None) -> pd.DataFrame:
+        """The labels that differ between two versions, or between one and now."""
+        from .comparing import differences
+
+        return differences(self.at(before), self.at(after) if after else self.live)
 
     def export_formats(self) -> list[str]:
         """The formats that ``export`` can write for this data set, the most natural first."""

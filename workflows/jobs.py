@@ -90,7 +90,7 @@ class Jobs:
         self, function: Callable[..., Any], dataset: Dataset | None, arguments: dict[str, Any]
     ) -> Job:
         """``function`` must be importable by name; without a data set it gets the project."""
-        subject = [dataset.record.folder] if dataset else []
+        subject = [dataset.name, dataset.record.folder] if dataset else []
         key = digest([function.__module__, function.__qualname__, subject, arguments])
         with self._lock:
             if key not in self._jobs:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import importlib
-import shutil
+import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
+from ..data.accounts import Accounts
+from ..data.backup import back_up
 from ..data.errors import InputError, StoreError
-from ..data.folders import rename_durably, scratch_folder
-from ..data.records import DatasetRecord, utc_now
+from ..data.folders import remove_at_once, rename_durably, scratch_folder
+from ..data.records import DatasetRecord, checked_text, utc_now
 from ..data.report import ImportReport
 from ..data.store import Store
+from ..data.versions import SEPARATOR, FrozenStore, versions
 from .classes import with_colours
 from .dataset import Dataset
 
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
 STORE_NAME = "project.sqlite"
 KINDS = {"events": "EventsDataset", "series": "SeriesDataset", "catalog": "CatalogDataset"}
 MAX_NAME_LENGTH = 100
+ABANDONED_S = 24 * 3600
 
 AnyPath = str | PathLike[str]
 
@@ -46,7 +51,8 @@ class Project:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.store = Store(path / STORE_NAME)
-        self._open: dict[int, Dataset] = {}
+        self._open: dict[str, Dataset] = {}
+        self.accounts = Accounts(self.store)
 
     @classmethod
     def open(cls, path: AnyPath, create: bool = True) -> Project:
@@ -88,11 +94,16 @@ class Project:
         return [entry for entry in self.store.datasets() if not kinds or entry.kind in kinds]
 
     def dataset(self, name: str | None = None, *kinds: str) -> Any:
-        """The data set with this name, or the only one of these kinds."""
+        """The data set with this name, or the only one of these kinds.
+
+        ``NAME@VERSION`` is a saved version of it, and there too the name can be left out.
+        """
         records = self.records(*kinds)
         chosen = [entry for entry in records if name in (None, entry.name)]
         if len(chosen) == 1:
             return self._load(chosen[0])
+        if name and SEPARATOR in name:
+            return self._version(name, kinds)
         what = f"{' or '.join(kinds)} data set".strip()
         if not records:
             raise InputError(f"This project has no {what}. Import one first.")
@@ -100,6 +111,18 @@ class Project:
         if chosen:
             raise InputError(f"Choose the {what} with --dataset: {names}.")
         raise InputError(f"This project has no {what} called “{name}”. It has {names}.")
+
+    def _version(self, full_name: str, kinds: Sequence[str]) -> Dataset:
+        name, _, wanted = full_name.rpartition(SEPARATOR)
+        live = self.dataset(name or None, *kinds)
+        for version in versions(self.store, live.record):
+            if version.name == wanted:
+                return self._load(version.record, FrozenStore(self.store, version))
+        raise InputError(f"“{live.name}” has no version “{wanted}”.")
+
+    def backup(self, path: AnyPath) -> None:
+        """Write the whole project as one zip. Safe while it is being served."""
+        back_up(self.store, Path(path))
 
     def existing(self, name: str, kind: str) -> Any:
         """The data set that an import under this name would add to, or None."""
@@ -113,14 +136,14 @@ class Project:
                 return self._load(record)
         return None
 
-    def _load(self, record: DatasetRecord) -> Dataset:
-        known = self._open.get(record.id)
+    def _load(self, record: DatasetRecord, store: Store | None = None) -> Dataset:
+        known = self._open.get(record.name)
         if known is not None and known.record.folder == record.folder:
             return known
         kind = getattr(kind_module(record.kind, "dataset"), KINDS[record.kind])
-        fresh = kind(self.path, self.store, record)
+        fresh = kind(self, store or self.store, record)
         if known is None:
-            return self._open.setdefault(record.id, fresh)
+            return self._open.setdefault(record.name, fresh)
         known.__dict__ = fresh.__dict__  # whoever holds the data set sees the newer import
         return known
 
@@ -150,11 +173,9 @@ class Project:
         To add to a data set, stage its old and new contents together and pass it as ``replaces``:
         its decisions and classes carry over.
         """
-        if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
-            raise InputError(f"A data set needs a name of 1 to {MAX_NAME_LENGTH} characters.")
+        name = checked_text(name, "A data set")
         if replaces is None and self.existing(name, kind):
             raise InputError(f"There is a data set “{name}” already. Choose another with --name.")
-        outdated = [replaces.folder, replaces.cache.folder] if replaces else []
         known = replaces.class_editor.records() if replaces else []
         target = staged.with_name(uuid4().hex[:12])
         rename_durably(staged, target)
@@ -165,8 +186,17 @@ class Project:
                 replaces.record.folder if replaces else None,
             )
         except StoreError:
-            shutil.rmtree(target, ignore_errors=True)
+            remove_at_once(target)
             raise
-        for folder in outdated:
-            shutil.rmtree(folder, ignore_errors=True)
+        self._clear_unused(replaces.record.folder if replaces else "")
         return self.dataset(name)
+
+    def _clear_unused(self, replaced: str) -> None:
+        """Remove what this import replaced, and what killed imports left behind long ago."""
+        in_use = self.store.folders()
+        for folder in [*self.path.glob("datasets/*"), *self.path.glob("cache/*")]:
+            with suppress(OSError):
+                abandoned = time.time() - folder.stat().st_mtime > ABANDONED_S
+                ours = re.fullmatch(r"[0-9a-f]{12}|\.partial-[0-9a-f]{32}", folder.name)
+                if ours and folder.name not in in_use and (abandoned or folder.name == replaced):
+                    remove_at_once(folder)

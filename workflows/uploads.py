@@ -3,12 +3,14 @@
 import re
 import shutil
 import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
 from ..data.archives import extract_zip
 from ..data.errors import InputError, StoreError
 from ..data.options import ReadOptions
+from .access import Reach, check_may_change
 from .dataset import Dataset
 from .preview import Preview
 from .project import Project, kind_module
@@ -18,7 +20,8 @@ MAX_FILES = 100_000
 KEEP_S = 24 * 3600
 TOO_LARGE = (
     f"An upload can hold {MAX_BYTES >> 30} GB and {MAX_FILES:,} files. "
-    "Import more than that by path, with `tremorlens import`."
+    "Import more than that by path: with `tremorlens import`, or here if the server was started "
+    "with --allow-path."
 )
 
 
@@ -32,6 +35,7 @@ class Upload:
         self.folder = project.path / "uploads" / id
 
     def add(self, name: str, stream: IO[bytes]) -> None:
+        check_may_change()
         parts = re.split(r"[/\\]", name)
         if any(part in ("", ".", "..") or "\0" in part for part in parts) or ":" in name[:2]:
             raise InputError(f"“{name}” cannot be the name of an uploaded file.")
@@ -62,23 +66,45 @@ class Upload:
         return sorted(path for path in self.folder.rglob("*") if path.is_file())
 
     def discard(self) -> None:
+        check_may_change()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def preview(self, kind: str, options: ReadOptions) -> Preview:
-        return kind_module(kind, "importing").preview(self.files(), options)
+
+@dataclass(frozen=True)
+class ImportRequest:
+    """What the Data page asks for: an upload, and perhaps a ``path`` within the server's reach."""
+
+    upload: str
+    kind: str
+    name: str | None
+    options: ReadOptions
+    choices: dict[str, Any]
+    path: str
+    reach: Reach
+
+    def files(self, project: Project) -> list[Path]:
+        return [
+            *Upload(project, self.upload).files(),
+            *(self.reach.files(self.path) if self.path else ()),
+        ]
+
+    def preview(self, project: Project) -> Preview:
+        found = kind_module(self.kind, "importing").preview(self.files(project), self.options)
+        services = {"": "None"} | {service: service for service in self.reach.services}
+        choices = [
+            replace(choice, options=services) if choice.name == "service" else choice
+            for choice in found.choices
+            if choice.name != "service" or self.reach.services
+        ]
+        return replace(found, choices=choices)
 
 
-def import_upload(
-    project: Project,
-    upload: str,
-    kind: str,
-    name: str | None,
-    options: ReadOptions,
-    choices: dict[str, Any],
-) -> Dataset:
+def import_upload(project: Project, request: ImportRequest) -> Dataset:
     """The files stay after a failure, so that the user can change an option and try again."""
-    files = Upload(project, upload)
-    importing = kind_module(kind, "importing")
-    dataset = importing.import_files(project, files.files(), name, options, **choices)
-    files.discard()
+    request.reach.check_service(request.choices.get("service", ""))
+    run = kind_module(request.kind, "importing").import_files
+    offered = {choice.name for choice in request.preview(project).choices}
+    choices = {name: value for name, value in request.choices.items() if name in offered}
+    dataset = run(project, request.files(project), request.name, request.options, **choices)
+    Upload(project, request.upload).discard()
     return dataset

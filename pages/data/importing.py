@@ -11,9 +11,17 @@ from dash import Dash, Input, State, dcc, html
 from ...components.tables import table
 from ...components.widgets import button, card, field, notice, segments, select, toolbar
 from ...data.options import ReadOptions
+from ...workflows.access import check_may_change
 from ...workflows.preview import Choice, Preview
-from ...workflows.uploads import MAX_BYTES, MAX_FILES, TOO_LARGE, Upload, import_upload
-from ..page import Page, View, current_jobs, current_project, go_to, link, param
+from ...workflows.uploads import (
+    MAX_BYTES,
+    MAX_FILES,
+    TOO_LARGE,
+    ImportRequest,
+    Upload,
+    import_upload,
+)
+from ..page import Page, View, current_jobs, current_project, current_reach, go_to, link, param
 from ..waiting import job_panel, section
 from .listing import report_lines
 
@@ -47,14 +55,13 @@ class Form:
             if name.startswith(prefix) and value not in ("", AUTOMATIC)
         }
 
-    @property
-    def choices(self) -> dict[str, str]:
-        return self._group("choice")
-
-    @property
-    def options(self) -> ReadOptions:
-        day_first = {"day": True, "month": False}.get(self.view.text("days"))
-        return ReadOptions(self.view.text("zone") or None, day_first, self._group("role"))
+    def request(self, upload: str) -> ImportRequest:
+        view, day_first = self.view, {"day": True, "month": False}.get(self.view.text("days"))
+        options = ReadOptions(view.text("zone") or None, day_first, self._group("role"))
+        name, path = view.text("name").strip() or None, view.text("path").strip()
+        return ImportRequest(
+            upload, self.kind, name, options, self._group("choice"), path, current_reach()
+        )
 
 
 def _drop_zone(upload: Upload, kind: str, sizes: list[int]) -> html.Div:
@@ -96,9 +103,12 @@ def _roles(form: Form, preview: Preview) -> html.Div:
 
 
 def _preview(form: Form, upload: Upload) -> list[Any]:
-    view, preview = form.view, upload.preview(form.kind, form.options)
-    zones = select(param("zone"), {"": "UTC"} | {z: z for z in sorted(available_timezones())}, "")
-    zones.value = view.text("zone")
+    view, preview = form.view, form.request(upload.id).preview(current_project())
+    zones = select(
+        param("zone"),
+        {"": "UTC"} | {z: z for z in sorted(available_timezones())},
+        view.text("zone"),
+    )
     names = [record.name for record in current_project().records(form.kind)]
     return [
         table(preview.head, "preview", max_rows=6) if preview.head.size else None,
@@ -134,6 +144,7 @@ def _imported(name: str) -> html.Section:
 
 
 def layout(view: View) -> html.Section:
+    check_may_change()
     form, job = Form(view), current_jobs().get(view.text("job"))
     if job and job.state == "done":
         return _imported(job.message)
@@ -142,7 +153,10 @@ def layout(view: View) -> html.Section:
     upload = Upload(current_project(), view.text("upload") or uuid4().hex)
     sizes = [path.stat().st_size for path in upload.files()]
     parts: list[Any] = [_drop_zone(upload, form.kind, sizes)]
-    if sizes:
+    if folders := current_reach().folders:
+        path = dbc.Input(id=param("path"), value=view.text("path"), size="sm", debounce=True)
+        parts.append(field(f"Or a path on the server, under {', '.join(map(str, folders))}", path))
+    if sizes or view.text("path"):
         outcome = job.message or "The import was cancelled, and nothing changed." if job else ""
         parts += [
             html.Div(section(_preview, form, upload), className="stack"),
@@ -157,15 +171,12 @@ def layout(view: View) -> html.Section:
     return card("Import", *parts, controls=[segments(param("kind"), KINDS, form.kind)])
 
 
-def _start(params: dict[str, str]) -> None:
-    form = Form(View(None, params))
+def _start(params: dict[str, str], upload: str) -> None:
+    check_may_change()
     current_jobs().forget(params.get("job", ""))
-    arguments = {
-        **{"upload": params["upload"], "kind": form.kind, "options": form.options},
-        **{"name": params.get("name", "").strip() or None, "choices": form.choices},
-    }
-    job = current_jobs().start(import_upload, None, arguments)
-    go_to(link("data", **params | {"job": job.id}))
+    request = Form(View(None, params)).request(upload)
+    job = current_jobs().start(import_upload, None, {"request": request})
+    go_to(link("data", **params | {"upload": upload, "job": job.id}))
 
 
 def _discard(_: int, upload: str) -> None:
@@ -180,7 +191,9 @@ def register(app: Dash) -> None:
         Input("import-start", "n_clicks"),
         prevent_initial_call=True,
     )
-    app.callback(Input("import-form", "data"), prevent_initial_call=True)(_start)
+    app.callback(
+        Input("import-form", "data"), State("import-upload", "data"), prevent_initial_call=True
+    )(_start)
     app.callback(
         Input("import-discard", "n_clicks"),
         State("import-upload", "data"),

@@ -23,7 +23,7 @@ def report_lines(report: ImportReport) -> html.Dl:
     return html.Dl(parts, className="report")
 
 
-def _exports(dataset: Dataset, changed: str) -> list[html.Button]:
+def export_buttons(dataset: Dataset, changed: str) -> list[html.Button]:
     formats = dataset.export_formats()
     return [
         button(
@@ -48,7 +48,7 @@ def _entry(dataset: Dataset, changed: str) -> html.Div:
     )
     title = html.H3(html.A(dataset.name, href=link(".", dataset.name)))
     words = html.Div([title, html.P(" · ".join(facts))])
-    head = html.Div([words, toolbar(*_exports(dataset, changed))], className="panel-head")
+    head = html.Div([words, toolbar(*export_buttons(dataset, changed))], className="panel-head")
     return html.Div([head, report], className="dataset")
 
 

@@ -7,6 +7,7 @@ from flask import Blueprint, request
 from ...data.records import Operation
 from ...pages.page import current_project, open_dataset
 from ...workflows import InputError
+from ...workflows.access import acting_name
 
 blueprint = Blueprint("decisions", __name__)
 
@@ -35,6 +36,8 @@ def record() -> tuple[dict[str, Any], int]:
     match request.get_json():
         case {"project": project} if project != current_project().store.identity():
             return {"error": "The server now has another project open."}, 409
+        case {"account": str(name)} if name and name != acting_name(name):
+            return {"error": f"This browser is no longer signed in as {name}."}, 409
         case {"operations": list(operations)} if all(isinstance(o, dict) for o in operations):
             refused = {}
             for sent in operations:

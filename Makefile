@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check browser bench
+
+run: .venv/installed
+	$(BIN)/python app.py $(ARGS)
+
+test: check browser
+	$(BIN)/pytest -n 2 $(ARGS)
+
+check: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typing && ln -sfn ../.. build/typing/tremorlens
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Chromium from PATH, else Debian's package when root, else Playwright's own build.
+browser: .venv/installed-test
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; } \
+	|| $(BIN)/playwright install chromium
+
+bench: .venv/installed-bench browser
+	$(BIN)/python benchmarks/run_all.py $(ARGS)
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/installed-%: .venv/installed requirements-%.txt
+	$(BIN)/pip install --quiet -r requirements-$*.txt
+	touch $@

@@ -1,0 +1,50 @@
+"""``tremorlens version``"""
+
+from pathlib import Path
+
+import click
+
+from .options import dataset_option, open_dataset, out_option, project_argument
+
+LABELLED = ("events", "series")
+
+command = click.Group(
+    "version",
+    help="Named states of the labels. Other commands take one as --dataset NAME@VERSION.",
+)
+
+
+@command.command()
+@project_argument
+@click.argument("name")
+@click.option("--reviewer", default="", help="Who saves it.")
+@dataset_option
+def save(project: Path, name: str, reviewer: str, dataset: str | None) -> None:
+    """Name the labels as they stand."""
+    click.echo(f"Saved {open_dataset(project, dataset, *LABELLED).save_version(name, reviewer)}.")
+
+
+@command.command("list")
+@project_argument
+@dataset_option
+def list_versions(project: Path, dataset: str | None) -> None:
+    """List the versions, oldest first."""
+    for version in open_dataset(project, dataset, *LABELLED).versions():
+        click.echo(f"{version.record.name}\t{version.created_at}\t{version.reviewer}")
+
+
+@command.command()
+@project_argument
+@click.argument("before")
+@click.argument("after", required=False)
+@out_option("A CSV or Excel file of the labels that differ.")
+@dataset_option
+def compare(project: Path, before: str, after: str | None, out: Path, dataset: str | None) -> None:
+    """Compare the version BEFORE with AFTER, or with the labels now."""
+    from ..data.tables import write_table
+
+    current = open_dataset(project, dataset, *LABELLED)
+    current.check_destination(out)
+    differences = current.compare(before, after)
+    write_table(differences, out)
+    click.echo(f"Wrote {len(differences):,} differences to {out}.")
