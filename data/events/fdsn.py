@@ -3,7 +3,7 @@
 import hashlib
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -120,16 +120,16 @@ def fdsn_recordings(
     selection: Selection,
     report: ImportReport,
     progress: Progress,
-    skip: frozenset[str] = frozenset(),
+    have: Mapping[str, Sequence[str]],
 ) -> Iterator[Recording]:
-    """One for each event that has a time and whose id is not in ``skip``."""
+    """``have`` lists, by event id, the channels that need not be fetched again."""
     window, reader = selection.window or Window(), WaveformReader(confined=True)
-    channels = _channels(catalogue, selection)
-    wanted = [
-        (row, [(channel, *window.around(time)) for channel in channels[row]])
-        for row, time in enumerate(event_times_ns(catalogue.times))
-        if time is not None and catalogue.ids[row] not in skip
-    ]
+    channels, wanted = _channels(catalogue, selection), []
+    for row, time_ns in enumerate(event_times_ns(catalogue.times)):
+        known = have.get(catalogue.ids[row], ())
+        lacking = [c for c in channels[row] if not any(map(Selection(None, (c,)).wants, known))]
+        if time_ns is not None and lacking:
+            wanted.append((row, [(channel, *window.around(time_ns)) for channel in lacking]))
     report.read.append(
         f"Asked {service.address} for {counted(len(wanted), 'event')}, from {window.before_s:g} s "
         f"before each to {window.after_s:g} s after."

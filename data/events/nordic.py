@@ -32,13 +32,12 @@ def _bare(line: str) -> str:
     return line.removeprefix(_MARK).rstrip("\r\n\x1a").ljust(80)
 
 
-def _events(text: str) -> Iterator[tuple[int, list[str]]]:
+def _events(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
     """Each event's first line number and its lines, with the blank ones that follow it."""
     lines = _LINE.findall(text)
     typed = [i for i, line in enumerate(lines) if _bare(line).strip()]
     # A compact file lists type 1 lines only, one for each event.
-    compact = len(typed) > 1 and typed[-1] - typed[0] == len(typed) - 1 == len(lines) - 1
-    compact = compact and all(_bare(lines[i])[79] == "1" for i in typed)
+    compact = not FILE_NAME.search(name) and all(_HEADER.match(_bare(lines[i])) for i in typed)
     starts = [i for before, i in itertools.pairwise(typed) if compact or i > before + 1]
     if typed:
         for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
@@ -59,7 +58,7 @@ def _time(header: str, where: str) -> np.datetime64:
 
 
 def _code(line: str) -> str:
-    return line[10:17].strip().removesuffix("*").strip()
+    return next(iter(line[10:17].split()), "").removesuffix("*")
 
 
 def _describe(lines: list[str]) -> dict[str, str]:
@@ -84,7 +83,7 @@ def read_nordic(files: Mapping[str, Path], report: ImportReport) -> Catalogue:
     events, times, origins = [], [], []
     for name, path in files.items():
         # Latin-1 maps every byte to itself, so the export can give the same bytes back.
-        found = list(_events(read_bytes(path).decode("latin-1")))
+        found = list(_events(name, read_bytes(path).decode("latin-1")))
         if not found:
             report.set_aside.append(f"{name} is empty.")
         for number, lines in found:
@@ -109,7 +108,7 @@ def read_nordic(files: Mapping[str, Path], report: ImportReport) -> Catalogue:
 
 
 def fits(code: str) -> bool:
-    return len(code) <= MAX_CODE_LENGTH and code.isascii() and not code.endswith("*")
+    return len(code) <= MAX_CODE_LENGTH and bool(re.fullmatch(r"[!-)+-~]*", code))
 
 
 def with_class(text: str, code: str) -> str:
@@ -117,8 +116,9 @@ def with_class(text: str, code: str) -> str:
     lines = _LINE.findall(text)
     for i, line in enumerate(lines):
         if _CLASS.match(body := line.rstrip("\r\n")):
-            special = "*" if body[10:17].strip().endswith("*") else ""
-            patched = f"{body[:10]} {code + special:<6}"[:17] + body[17:]
+            special = "*" if "*" in body[10:18] else ""
+            patched = f"{body[:10]} {code + special:<6}"
+            patched += body[len(patched) :]
             lines[i] = (patched if len(body) > 17 else patched.rstrip()) + line[len(body) :]
             return "".join(lines)
     typed = [i for i, line in enumerate(lines) if _bare(line).strip()]
@@ -133,7 +133,7 @@ def with_class(text: str, code: str) -> str:
 
 def collected(events: list[str]) -> bytes:
     """Events as one file: a blank line parts them, except in an untouched compact file."""
-    counts = [len(_LINE.findall(text)) for text in events]
+    counts = [len(text.strip().splitlines()) for text in events]
     parts = events[:]
     for i, text in enumerate(events[:-1] if max(counts) > 1 else []):
         if _bare(_LINE.findall(text)[-1]).strip():

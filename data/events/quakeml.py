@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..options import ReadOptions
 from ..report import ImportReport
 from ..tables import Table, read_times
+from ..tables.columns import name_key
 from ..tables.reading import read_bytes
 from ..tables.table import counted, listing
 from .catalogue import Catalogue
@@ -129,6 +130,11 @@ def standard_types() -> frozenset[str]:
     return frozenset(EventType.keys())
 
 
+@cache
+def _types_by_key() -> dict[str, str]:
+    return {name_key(name): name for name in standard_types()}
+
+
 def _add(parent: Element, path: str, text: str = "", **attributes: str) -> Element:
     for tag in path.split("/"):
         child = parent.makeelement(etree.QName(etree.QName(parent).namespace, tag))
@@ -179,8 +185,8 @@ def source_event(text: str) -> Element:
 def set_class(event: Element, label: str, comments: Mapping[str, str]) -> None:
     """Give the event a valid type, and its class in a comment unless the type says it all."""
     typed, commented = _text(event, "type"), _comment(event, "class") is not None
-    if label in standard_types():
-        valid = label
+    if alike := _types_by_key().get(name_key(label)):
+        valid = alike
     elif commented and typed in standard_types() and typed != _describe(event)["label"]:
         valid = typed
     else:

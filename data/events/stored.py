@@ -75,7 +75,8 @@ class StoredEvents:
         self.sources: list[str] = events["sources"]
         self.source_changes = [SourceChange(*change) for change in events["source_changes"]]
         """Oldest first."""
-        self._evidence: list[str] = events["evidence"]
+        self.evidence: list[str] = events["evidence"]
+        """Which of ``waveforms``, ``features`` and ``dissimilarities`` there are, if any."""
 
     def _json(self, name: str) -> Any:
         try:
@@ -104,16 +105,16 @@ class StoredEvents:
     @cached_property
     def features(self) -> NDArray[np.float64] | None:
         """Events by ``feature_names``; NaN where a cell was blank."""
-        return self._array("features") if "features" in self._evidence else None
+        return self._array("features") if "features" in self.evidence else None
 
     @cached_property
     def dissimilarities(self) -> NDArray[np.float32] | None:
         """Square and symmetric, with a zero diagonal."""
-        return self._array("dissimilarities") if "dissimilarities" in self._evidence else None
+        return self._array("dissimilarities") if "dissimilarities" in self.evidence else None
 
     @cached_property
     def waveforms(self) -> Waveforms | None:
-        if "waveforms" not in self._evidence:
+        if "waveforms" not in self.evidence:
             return None
         texts: Any = {name: _texts(values) for name, values in self._json("traces").items()}
         names = ("samples", "offsets", "rate_hz", "event", "start_s")

@@ -22,9 +22,9 @@ _CHANNEL = re.compile(r"([\w-]+)[ $]+([\w-]+)[ $]+([\w-]+)(?:[ $]+([\w-]+))?")
 
 
 def is_swarm(table: Table) -> bool:
-    if table.header or len(table.columns) != 3:
+    if table.header or len(table.columns) not in (2, 3):
         return False
-    time, channel, _ = table.frame.iloc[0]
+    time, channel, *_ = table.frame.iloc[0]
     return is_value(time) and bool(_CHANNEL.fullmatch(channel.strip()))
 
 
@@ -39,11 +39,12 @@ def as_seed_id(channel: str) -> str | None:
 
 
 def read_swarm(table: Table, options: ReadOptions, report: ImportReport) -> Catalogue:
-    time, channel, label = table.columns
+    time, channel, *label = table.columns
     # Swarm writes UTC whatever zone it displays.
     utc = ReadOptions(day_first=options.day_first)
     times = read_times(table, utc, ImportReport(), [time])
-    labels = ["" if text == UNCLASSIFIED else as_typed(text) for text in table.text(label)]
+    typed = table.text(label[0]).tolist() if label else [""] * len(table)
+    labels = ["" if text == UNCLASSIFIED else as_typed(text) for text in typed]
     report.read.append(f"{table.name}: {counted(len(table), 'Swarm tag')}, in UTC.")
     source = {"format": "swarm", "file": table.name, "line": table.lines}
     columns = {"station": table.text(channel)}

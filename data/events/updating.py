@@ -13,6 +13,9 @@ from .catalogue import SAME_EVENT, Catalogue, combine
 from .sources import is_numbered_by_row
 from .stored import SourceChange, StoredEvents
 
+_MOST_CORRECTED = 0.05
+"""The share of known events whose times may move far, as when a mistyped date is put right."""
+
 
 def _earlier_rows(earlier: StoredEvents, newer: Catalogue) -> NDArray[np.intp]:
     """Where each of the newer events is among the earlier ones; -1 if it is new."""
@@ -38,12 +41,18 @@ def _same_features(
     return np.isclose(earlier.features[rows], values, equal_nan=True).all(axis=1)
 
 
-def _refuse_renumbering(earlier: StoredEvents, newer: Catalogue, rows: NDArray[np.intp]) -> None:
+def _refuse_renumbering(
+    earlier: StoredEvents, newer: Catalogue, rows: NDArray[np.intp], report: ImportReport
+) -> None:
     """Decisions follow ids, so an id must go on meaning the same event."""
     before, known = earlier.times[rows], rows >= 0
     moved = np.abs(before - newer.times)
-    anothers = (moved > np.timedelta64(0, "s")) & np.isin(newer.times, earlier.times)
-    if len(other := np.flatnonzero(known & ((moved > SAME_EVENT) | anothers))):
+    anothers = known & (moved > np.timedelta64(0, "s")) & np.isin(newer.times, earlier.times)
+    far = known & (moved > SAME_EVENT)
+    if 0 < far.sum() <= known.sum() * _MOST_CORRECTED:
+        report.assumed.append(f"The time of {listing(newer.ids[far], 3)} was corrected.")
+        far[:] = False
+    if len(other := np.flatnonzero(far | anothers)):
         was, now = format_times(np.array([before[other[0]], newer.times[other[0]]]))
         raise InputError(
             f"Event {newer.ids[other[0]]} was at {was} and is now at {now}, so its decisions could "
@@ -61,7 +70,7 @@ def updated(
 ) -> tuple[Catalogue, list[SourceChange]]:
     """The events that the newer copy lacks, then the newer copy; and the labels that it changes."""
     rows = _earlier_rows(earlier, newer)
-    _refuse_renumbering(earlier, newer, rows)
+    _refuse_renumbering(earlier, newer, rows, report)
     known = rows >= 0
     if "label" not in newer.layout.roles:
         newer = newer.with_labels(np.where(known, earlier.labels[rows], "")[newer.event_of_row])

@@ -13,12 +13,14 @@ from ..series.grid import Readings
 from ..tables import read_numbers, read_table, read_times
 from ..tables.table import counted
 
-_LINE = re.compile(rb"\W*\d\d-\w{3}-\d{4} \d\d:\d\d:\d\d *, *-?\d+ *[\r\n]")
+_TIME = rb"\d\d-\w{3}-\d{4} \d\d:\d\d:\d\d"
+# Under a title or header, only its zero-padded values tell such a log from any other table.
+_LINE = re.compile(rb'\A\W*%s[ ",;\t]+-?\d+[ ",;]*[\r\n]|%s, 0\d{7}\s' % (_TIME, _TIME))
 _NAME = re.compile(r"\d{6,8}_\w{1,2}_([A-Z0-9]+)_([A-Z0-9]{3})", re.IGNORECASE)
 
 
 def is_earthworm(head: bytes) -> bool:
-    return bool(_LINE.match(head + b"\n"))
+    return bool(_LINE.search(head + b"\n"))
 
 
 def _channel(path: Path) -> str:
@@ -34,7 +36,7 @@ def read_earthworm(path: Path, options: ReadOptions, report: ImportReport) -> Re
         raise InputError(
             f"{path.name} starts as Earthworm RSAM, but not every line is time, value."
         )
-    cells = table.frame.to_numpy()
+    cells = np.column_stack([table.text(column) for column in table.columns])
     # Each line is often written twice, which would hide the repeated hour of a clock change.
     table = table.take(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
     time, value = table.columns

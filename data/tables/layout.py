@@ -13,6 +13,7 @@ from .columns import USUAL_NAMES, bare_key, name_key
 from .numbers import decimal_mark
 from .table import Dialect, Table, Texts, counted, listing
 
+MAX_CELLS = 100_000_000
 SAMPLE_ROWS = 200
 # One- and two-letter names are also class codes, so they say nothing about a row.
 _KNOWN = {

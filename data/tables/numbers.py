@@ -39,6 +39,15 @@ def parse_number(text: str, mark: str) -> float | None:
     return np.nan if text.lower() in _MISSING else None
 
 
+def _without_unit(texts: list[str]) -> list[str]:
+    """``12 kg`` is 12, if every number in the column has that same unit."""
+    typed = (text for text in texts if text.lower() not in _MISSING)
+    unit = re.fullmatch(r"[-+\d., ]*\d( ?[%°]\w?| [^\W\d][\w/]{0,7})", next(typed, "")[:60])
+    if unit and all(text.endswith(unit[1]) for text in typed):
+        return [text.removesuffix(unit[1]) for text in texts]
+    return texts
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
     """The mark that most of the telling cells use, or "" where none tells (``1,234`` does not)."""
     points = commas = 0
@@ -65,7 +74,7 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
 
 def _read_marked(table: Table, column: str) -> NDArray[np.float64]:
     codes, distinct = pd.factorize(table.cells(column))
-    texts = [_tidy(cell) for cell in distinct]
+    texts = _without_unit([_tidy(cell) for cell in distinct])
     mark = decimal_mark(texts[:: max(1, len(texts) // 500)]) or table.dialect.decimal
     values = np.empty(len(texts))
     for code, text in enumerate(texts):
@@ -89,7 +98,7 @@ def mostly_numbers(table: Table, column: str) -> bool:
     cells = table.cells(column)
     typed = cells[cells != ""]
     sample = [_tidy(cell) for cell in typed[:: max(1, len(typed) // 100)]]
-    sample = [text for text in sample if text.lower() not in _MISSING]
+    sample = [text for text in _without_unit(sample) if text.lower() not in _MISSING]
     numbers = sum(any(parse_number(text, mark) is not None for mark in ".,") for text in sample)
     return numbers > len(sample) / 2
 

@@ -1,10 +1,8 @@
 """From a CSV file or a workbook to a grid of text."""
 
 import csv
-import datetime as dt
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -14,17 +12,16 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from ..archives import checked_members
 from ..errors import InputError
 from ..report import ImportReport
-from .layout import SAMPLE_ROWS, Grid, find_header, lay_out
+from .layout import MAX_CELLS, SAMPLE_ROWS, Grid, find_header, lay_out
 from .table import Table
+from .workbooks import WORKBOOK_STARTS, read_workbook
 
 MAX_BYTES = 2 * 1024**3
-MAX_CELLS = 100_000_000
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932"]
+# In order of preference: a few accents among digits are too little text for statistics to judge.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1_000_000
 
@@ -37,16 +34,16 @@ def read_table(path: Path | str, report: ImportReport) -> Table:
 def read_grid(path: Path, report: ImportReport) -> Grid:
     """Every cell of a file, before anything is taken for a header."""
     data = read_bytes(path)
-    if data.startswith(_WORKBOOK_STARTS):
-        return _read_workbook(path.name, data, report)
+    if data.startswith(WORKBOOK_STARTS):
+        return read_workbook(path.name, data, report)
     return _split(path.name, _decode(path.name, data))
 
 
 def iter_rows(path: Path, report: ImportReport) -> Iterator[list[str]]:
     """The same cells a row at a time, for a matrix that is too large to hold as text."""
     data = read_bytes(path)
-    if data.startswith(_WORKBOOK_STARTS):
-        yield from _read_workbook(path.name, data, report).cells.tolist()
+    if data.startswith(WORKBOOK_STARTS):
+        yield from read_workbook(path.name, data, report).cells.tolist()
         return
     text = _decode(path.name, data)
     del data
@@ -81,7 +78,8 @@ def read_text(path: Path) -> str:
 
 
 def _decode(name: str, data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     text = "" if match is None else str(match)
     if match is None or text.count("\0", 0, 4096) > 200:
         raise InputError(f"{name} is neither a text file nor a workbook.")
@@ -121,6 +119,7 @@ def _find_separator(text: str) -> tuple[str, int]:
 
 def _split(name: str, text: str) -> Grid:
     text = re.sub(r"\A\"?sep=.\"?[ \t]*(?=\n)", "", text, flags=re.IGNORECASE)
+    text = re.sub(r"\A# +(?=.*\n[-\d])", "", text)  # NumPy writes its header as a comment
     if not text.strip():
         raise InputError(f"{name} is empty.")
     separator, width = _find_separator(text)
@@ -131,9 +130,29 @@ def _split(name: str, text: str) -> Grid:
     cells = frame.to_numpy(dtype=object)
     lines = np.arange(1, len(cells) + 1)
     if len(cells) < line_count:
+        _refuse_stray_quote(name, text, separator, padded)
         breaks = np.array(["".join(row).count("\n") for row in cells.tolist()])
         lines += np.cumsum(breaks) - breaks
     return Grid(name, cells, lines, separator)
+
+
+def _refuse_stray_quote(name: str, text: str, separator: str, padded: bool) -> None:
+    """A quotation mark that is typed and never closed would swallow the rows up to the next."""
+    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, strict=True)
+    done = 0
+    while True:
+        try:
+            next(rows)
+        except StopIteration:
+            return
+        except csv.Error:
+            if rows.line_num > done + 1:
+                raise _unclosed(name, done + 1) from None
+        done = rows.line_num
+
+
+def _unclosed(name: str, line: int) -> InputError:
+    return InputError(f"{name}, line {line}: a quotation mark opens and never closes.")
 
 
 def _parse(
@@ -155,51 +174,10 @@ def _parse(
             if longer := re.search(r"saw (\d+)", str(error)):
                 width = max(int(longer[1]), width + width // 2)
             elif opened := re.search(r"string starting at row (\d+)", str(error)):
-                raise InputError(
-                    f"{name}, line {int(opened[1]) + 1}: a quotation mark opens and never closes."
-                ) from error
+                raise _unclosed(name, int(opened[1]) + 1) from error
             else:
                 raise InputError(f"{name} cannot be read as a table.") from error
     raise InputError(
         f"{name} has {line_count:,} lines of up to {width:,} cells: too uneven for a table, "
         f"or over the limit of {MAX_CELLS:,} cells."
     )
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-        return str(int(value))
-    if isinstance(value, dt.datetime | dt.time) and value.microsecond:
-        return str(value).removesuffix("000")
-    return str(value).upper() if isinstance(value, bool) else str(value)
-
-
-def _read_workbook(name: str, data: bytes, report: ImportReport) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    grids: dict[str, Grid] = {}
-    try:
-        if data.startswith(b"PK"):
-            checked_members(zipfile.ZipFile(io.BytesIO(data)), name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for title in book.sheet_names:
-            rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            if rows and rows[0]:
-                cells = np.array([list(map(_cell_text, row)) for row in rows], dtype=object)
-                grids[title] = Grid(name, cells, np.arange(1, len(cells) + 1), "")
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
-        raise InputError(f"{name} cannot be opened as a workbook: {error}") from error
-    if not grids:
-        raise InputError(f"{name} is empty.")
-
-    def promise(title: str) -> tuple[bool, int]:
-        cells = grids[title].cells
-        named = find_header(cells[:SAMPLE_ROWS].tolist())[1] > 0
-        return named and cells.shape[1] > 1, int((cells != "").sum())
-
-    chosen = max(grids, key=promise)
-    if others := [f"'{title}'" for title in grids if title != chosen]:
-        report.assumed.append(
-            f"{name}: the table is on sheet '{chosen}'. Not read: {', '.join(others)}."
-        )
-    return grids[chosen]

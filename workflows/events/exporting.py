@@ -143,7 +143,8 @@ def _nordic(
             for file, data in contents.items():
                 archive.writestr(file, data)
         return {path: packed.getvalue()}, notes
-    if path.suffix and not path.is_dir():
+    one_file = path.suffix.lower() in (".txt", *_BY_SUFFIX) or (path.suffix and len(contents) == 1)
+    if one_file and not path.is_dir():
         texts = [text for texts in events.values() for text in texts]
         return {path: nordic.collected(texts) if texts else b""}, notes
     if not contents:

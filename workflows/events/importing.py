@@ -21,7 +21,7 @@ from ...data.events.sources import (
     sort_files,
     with_tidy_labels,
 )
-from ...data.events.stored import SourceChange
+from ...data.events.stored import SourceChange, StoredEvents
 from ...data.events.storing import write_events
 from ...data.events.updating import carried_matrix, is_newer_copy, updated
 from ...data.events.waveform_files import files_in
@@ -50,6 +50,17 @@ class _Import:
     matrix: Path | None
     name: str | None
     default_name: str
+
+    def suits(self, stored: StoredEvents) -> bool:
+        """Whether the import brings no other kind of evidence than the data set has."""
+        brings = {
+            "features": self.features,
+            "dissimilarities": self.matrix,
+            "waveforms": self.signals.roots or self.signals.service,
+        }
+        return not stored.evidence or all(
+            kind in stored.evidence for kind in brings if brings[kind]
+        )
 
 
 def import_events(
@@ -156,9 +167,9 @@ def _unused_name(project: Project, wanted: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _earlier_copy(project: Project, catalogue: Catalogue) -> EventsDataset | None:
+def _earlier_copy(project: Project, plan: _Import, catalogue: Catalogue) -> EventsDataset | None:
     datasets = (project.events(r.name) for r in project.records("events") if not r.simulated)
-    copies = [dataset for dataset in datasets if is_newer_copy(dataset.stored, catalogue)]
+    copies = [d for d in datasets if plan.suits(d.stored) and is_newer_copy(d.stored, catalogue)]
     if len(copies) > 1:
         names = listing([f"“{dataset.name}”" for dataset in copies])
         raise InputError(f"These events are in {names}. Choose the data set with --name.")
@@ -184,7 +195,7 @@ def _catalogue(
 
     catalogue = read(plan.features or bool(earlier and earlier.stored.feature_names), report)
     if plan.name is None:
-        earlier = _earlier_copy(project, catalogue)
+        earlier = _earlier_copy(project, plan, catalogue)
         if earlier and earlier.stored.feature_names and catalogue.features is None:
             catalogue = read(True, report)
     known = list(earlier.classes().position) if earlier else []
@@ -195,6 +206,11 @@ def _run(project: Project, plan: _Import, report: ImportReport) -> EventsDataset
     catalogue, earlier = _catalogue(project, plan, report)
     stored = earlier.stored if earlier else None
     changes: list[SourceChange] = []
+    if stored and not plan.suits(stored):
+        raise InputError(
+            f"That data set compares its events by {stored.evidence[0]}. "
+            "For another kind of evidence, import under a new --name."
+        )
     _report_classes(catalogue, report)
     if stored and plan.sources.catalogues:
         catalogue, changes = updated(stored, catalogue, report)
@@ -203,7 +219,7 @@ def _run(project: Project, plan: _Import, report: ImportReport) -> EventsDataset
         report_progress("Reading the matrix")
         matrix = read_matrix(plan.matrix, catalogue.ids, report)
     recordings = None
-    if not plan.features and not plan.matrix:
+    if catalogue.features is None and matrix is None:
         recordings = find_recordings(project, catalogue, plan.sources, plan.signals, stored, report)
     had_waveforms = stored is not None and stored.waveforms is not None
     if recordings is None and matrix is None and catalogue.features is None and not had_waveforms:

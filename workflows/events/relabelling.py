@@ -72,7 +72,7 @@ def relabel_from_table(
     stored_codes = {label: dataset.code_for(label) for label in sorted(codes)}
     dataset.record_operations(
         [
-            Operation("label", reviewer, stored_codes[label], tuple(ids), note=note, mode="table")
+            Operation("label", reviewer, stored_codes[label], tuple(ids), note=note)
             for (label, note), ids in groups.items()
         ]
     )

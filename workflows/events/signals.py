@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ...data.errors import InputError
 from ...data.events.catalogue import Catalogue
@@ -76,6 +79,14 @@ def _counting(recordings: Iterable[Recording], total: int) -> Iterable[Recording
         yield recording
 
 
+def _usable_channels(stored: StoredEvents) -> dict[str, list[str]]:
+    have = defaultdict(list)
+    if traces := stored.waveforms:
+        for index in np.flatnonzero(traces.problems == ""):
+            have[stored.ids[traces.event[index]]].append(traces.channels[index])
+    return have
+
+
 def find_recordings(
     project: Project,
     catalogue: Catalogue,
@@ -88,11 +99,8 @@ def find_recordings(
     selection = signals.selection
     if signals.service:
         service = Service(signals.service, downloads_folder(project))
-        # The same request again would fetch what the data set has; other choices would not.
-        have = earlier.ids[earlier.problems == ""] if earlier and earlier.waveforms else []
-        again = not sources.catalogues or selection.window is not None
-        skip = frozenset(() if again else have)
-        return fdsn_recordings(catalogue, service, selection, report, report_progress, skip)
+        have = _usable_channels(earlier) if earlier and selection.window is None else {}
+        return fdsn_recordings(catalogue, service, selection, report, report_progress, have)
     if not signals.roots and (buckets := sources.seisbench_files(signals.confined)):
         chosen = (
             found._replace(segments=[s for s in found.segments if selection.wants(s.channel)])

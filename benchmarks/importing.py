@@ -1,0 +1,85 @@
+"""Importing a large catalogue, a wide series table, and a folder of waveform files."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import obspy
+import pandas as pd
+from timing import best_of, print_row
+
+from tremorlens.data.options import ReadOptions
+from tremorlens.data.report import ImportReport
+from tremorlens.data.tables import numeric_columns, read_table, read_times
+from tremorlens.workflows import Project
+
+ROWS, FILES, SAMPLES, RATE_HZ = 100_000, 10_000, 6000, 100
+random = np.random.default_rng(0)
+
+
+def catalogue(size):
+    seconds = np.cumsum(random.uniform(100, 900, size)).round(2)
+    times = pd.Timestamp("2015-01-01") + pd.to_timedelta(seconds, unit="s")
+    numbers = {name: random.normal(size=size).round(3) for name in ("lat", "lon", "depth", "mag")}
+    return pd.DataFrame(
+        {
+            "event_id": [f"ev{number:06}" for number in range(size)],
+            "time": times.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+            "label": random.choice(["VT", "LP", "hybrid", "rockfall"], size),
+            **numbers,
+            "analyst": random.choice(["a", "b", "c"], size),
+        }
+    )
+
+
+def write_waveforms(events, folder):
+    """A minute of Steim-2 miniSEED for each event."""
+    folder.mkdir()
+    for event in events.itertuples():
+        start = obspy.UTCDateTime(event.time) - 10
+        header = {"station": "ONE", "channel": "EHZ", "sampling_rate": RATE_HZ, "starttime": start}
+        trace = obspy.Trace(random.normal(0, 300, SAMPLES).astype(np.int32), header)
+        trace.write(str(folder / f"{event.event_id}.mseed"), format="MSEED", encoding="STEIM2")
+
+
+def read_series(path):
+    table = read_table(path, ImportReport())
+    return read_times(table, ReadOptions(), ImportReport()), numeric_columns(table, ["time"])
+
+
+def main(scratch):
+    projects = (Project.open(scratch / f"project{number}") for number in itertools.count())
+
+    def importing(path, **options):
+        return best_of(2, lambda: next(projects).import_events(path, **options))
+
+    catalogue(ROWS).to_csv(scratch / "large.csv", index=False)
+    seconds, events = importing(scratch / "large.csv")
+    print_row(f"Import {len(events):,} catalogue rows", seconds, "under 5 s")
+    for name in ("csv", "xlsx"):
+        seconds, _ = best_of(1, lambda name=name: events.export(scratch / f"out.{name}"))
+        print_row(f"Export them as {name}", seconds, "")
+
+    series = pd.DataFrame(random.lognormal(size=(262_944, 17)).round(3)).add_prefix("station")
+    series.insert(0, "time", pd.date_range("2011", periods=len(series), freq="10min", tz="UTC"))
+    series.to_csv(scratch / "series.csv", index=False)
+    seconds, _ = best_of(2, lambda: read_series(scratch / "series.csv"))
+    print_row("Read a table of 262,944 × 18 cells into times and numbers", seconds, "")
+
+    events = catalogue(FILES)
+    write_waveforms(events, scratch / "waveforms")
+    events.to_csv(scratch / "by id.csv", index=False)
+    events.drop(columns="event_id").to_csv(scratch / "by time.csv", index=False)
+    files = sorted((scratch / "waveforms").iterdir())
+    peer, _ = best_of(2, lambda: sum(len(obspy.read(str(file))) for file in files))
+    for way in ("by id", "by time"):
+        seconds, dataset = importing(scratch / f"{way}.csv", waveforms=scratch / "waveforms")
+        assert len(dataset.stored.waveforms) == FILES
+        work = f"Import, check and store {FILES:,} waveform files, matched {way}"
+        print_row(work, seconds, "2× or more", "`obspy.read` loop", peer)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

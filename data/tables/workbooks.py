@@ -1,0 +1,82 @@
+"""Excel and OpenDocument workbooks as grids of text."""
+
+import datetime as dt
+import io
+import re
+import zipfile
+
+import numpy as np
+
+from ..archives import checked_members
+from ..errors import InputError
+from ..report import ImportReport
+from .layout import MAX_CELLS, SAMPLE_ROWS, Grid, find_header
+
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
+_FAR_ROW = re.compile(rb' r="[A-Z]+(\d{4,})"[^>/]*>')
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, dt.datetime | dt.time) and value.microsecond:
+        return str(value).removesuffix("000")
+    return str(value).upper() if isinstance(value, bool) else str(value).replace("\0", "")
+
+
+def _refuse_vast_sheets(name: str, data: bytes) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away could exhaust memory."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    for member in checked_members(archive, name):
+        if "worksheets/" in member.filename:
+            sheet = archive.read(member)
+            letters = set(_FAR_COLUMN.findall(sheet))
+            columns = [sum((c - 64) * 26**i for i, c in enumerate(cs[::-1])) for cs in letters]
+            rows = max(map(int, _FAR_ROW.findall(sheet)), default=1000)
+            if rows * max(columns, default=26) > min(MAX_CELLS, 30_000_000 + len(sheet)):
+                raise InputError(
+                    f"{name} has a sheet that reaches row {rows:,} and column "
+                    f"{max(columns, default=26):,}. Delete its stray cells, or save it as CSV."
+                )
+
+
+def _sheets(name: str, data: bytes) -> dict[str, list[list[object]]]:
+    from python_calamine import CalamineWorkbook
+
+    try:
+        if data.startswith(b"PK"):
+            _refuse_vast_sheets(name, data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        return {
+            title: list(map(list, s.to_python(skip_empty_area=False)))
+            for title, s in sheets.items()
+        }
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in the Rust reader is no Exception
+        raise InputError(f"{name} cannot be opened as a workbook: {error}") from error
+
+
+def read_workbook(name: str, data: bytes, report: ImportReport) -> Grid:
+    """The sheet that looks most like a table of data."""
+    grids = {}
+    for title, rows in _sheets(name, data).items():
+        if rows and rows[0]:
+            cells = np.array([list(map(_cell_text, row)) for row in rows], dtype=object)
+            grids[title] = Grid(name, cells, np.arange(1, len(cells) + 1), "")
+    if not grids:
+        raise InputError(f"{name} is empty.")
+
+    def promise(title: str) -> tuple[bool, int]:
+        cells = grids[title].cells
+        named = find_header(cells[:SAMPLE_ROWS].tolist())[1] > 0
+        return named and cells.shape[1] > 1, int((cells != "").sum())
+
+    chosen = max(grids, key=promise)
+    if others := [f"'{title}'" for title in grids if title != chosen]:
+        report.assumed.append(
+            f"{name}: the table is on sheet '{chosen}'. Not read: {', '.join(others)}."
+        )
+    return grids[chosen]
