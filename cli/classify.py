@@ -63,8 +63,7 @@ def command(
 
     series = open_dataset(project, dataset, "series")
     for path in filter(None, (out, predictions)):
-        if series.is_source(path):
-            raise click.ClickException(f"{path} is what “{series.name}” came from.")
+        series.check_destination(path)
     wanted = {name: given for name, given in (("models", models), ("features", features)) if given}
     protocol = {"protocol": "shuffled"} if shuffled else {}
     with progress_bar():

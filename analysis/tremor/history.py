@@ -12,8 +12,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from ..parallel import in_threads
 from . import UNLABELLED, Array, samples_in
-from .problem import Problem, Scores
 from .network import WINDOW_S, trailing_quartiles
+from .problem import Problem, Scores
 from .settings import Settings
 
 # Windows count ticks: ten minutes, or one sample where sampling is slower than that.

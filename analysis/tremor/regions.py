@@ -8,12 +8,12 @@ from ..errors import AnalysisError
 from ..parallel import in_threads
 from . import Array
 from .clustering import Cloud, fit_clusters
-from .problem import Problem
 from .features import scaling
+from .problem import Problem
 from .settings import CLUSTERING, PAPER_MODELS, Settings
 from .supervised import Training, fit_supervised
 
-RESOLUTION = 120
+RESOLUTION = 160
 
 
 @dataclass(frozen=True)

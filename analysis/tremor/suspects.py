@@ -7,7 +7,7 @@ import numpy as np
 
 from ..metrics import Confusion
 from . import HOUR_S, UNLABELLED, Array
-from .episodes import totals
+from .episodes import ALARM_GAP_S, runs, totals
 
 # Disagreements this close together are one span, so that banded tremor is listed once.
 BRIDGE_S = 6 * HOUR_S
@@ -32,6 +32,8 @@ class Suspect:
     score: float
     agreement: float
     disputed: int
+    parts: Array
+    """The (start, stop) of each run of disputed samples, short lulls included."""
 
 
 def confident_calls(scores: Array, labels: Array) -> Array:
@@ -84,7 +86,7 @@ def suspect_spans(
         for i in np.argsort(-score)[:MOST_SUSPECTS]:
             start, stop = spans[i].tolist()
             agreement = float(weight[i] / count[i])
-            found.append(
-                Suspect(start, stop, label, other, float(score[i]), agreement, int(count[i]))
-            )
+            parts = start + runs(own[start:stop], bridge=int(ALARM_GAP_S // step_s))
+            merit = float(score[i]), agreement, int(count[i])
+            found.append(Suspect(start, stop, label, other, *merit, parts))
     return sorted(found, key=lambda span: (-span.score, span.start))[:MOST_SUSPECTS]

@@ -25,9 +25,31 @@ from ..options import existing_path, import_options, progress_bar, project_argum
     multiple=True,
     help="A number that marks a gap, beyond evident ones such as -999; 'none' keeps them all.",
 )
+@click.option(
+    "--band",
+    "band_hz",
+    nargs=2,
+    type=float,
+    default=(0.5, 5.5),
+    metavar="LOW HIGH",
+    help="For waveforms: the band of the RMS in Hz. Default: 0.5 5.5.",
+)
+@click.option(
+    "--window",
+    "window_s",
+    default=600.0,
+    metavar="SECONDS",
+    help="For waveforms: the RMS window. Default: 600.",
+)
+@click.option(
+    "--channels",
+    multiple=True,
+    metavar="PATTERN",
+    help="For waveforms: such as 'MV.*.*.BHZ'. Default: the vertical ones.",
+)
 @import_options
 def command(project: Path, files: tuple[Path, ...], **options: Any) -> None:
-    """Import tremor or other channels over time: a wide or long table, or one file a station."""
+    """Import tremor or other channels over time: tables, RSAM files or continuous waveforms."""
     from ...workflows import Project
 
     if not files and not options["labels"]:

@@ -9,7 +9,7 @@ from ...analysis.tremor import UNLABELLED, Array
 from ...analysis.tremor.episodes import runs
 from ...data.errors import InputError
 from ...data.records import Operation
-from .dataset import CLUSTERS
+from .state import CLUSTERS
 from .study import Study
 
 

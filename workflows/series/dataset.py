@@ -23,14 +23,11 @@ from ...data.tables.columns import bare_key, name_key
 from ...data.tables.table import counted, listing
 from ...data.tables.times import time_zone
 from ..dataset import Dataset
-from .state import SeriesState
+from .state import CLUSTERS, SeriesState
 
 if TYPE_CHECKING:
     from ...analysis.tremor.network import Network
     from .study import Study
-
-CLUSTERS = "clusters"
-"""The mode of decisions that accept a clustering."""
 
 Moment = str | dt.datetime | np.datetime64
 

@@ -10,13 +10,30 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import InputError
+from ...data.events.waveform_files import files_in
 from ...data.options import ReadOptions
 from ...data.report import ImportReport
-from ...data.series import channels, intervals
+from ...data.rsam import RmsSettings, read_tremor, tremor_format
+from ...data.series import intervals
+from ...data.series.channels import (
+    ROLES,
+    TableContents,
+    has_measurements,
+    read_channels,
+    tell_apart,
+)
 from ...data.series.grid import Readings, merge_channels
 from ...data.series.sentinels import Missing, blank_missing
 from ...data.series.stored import StoredSeries
-from ...data.tables import TIME_ROLES, Table, check_roles, find_columns, read_table, time_columns
+from ...data.tables import (
+    TIME_ROLES,
+    Table,
+    check_roles,
+    find_columns,
+    format_times,
+    read_table,
+    time_columns,
+)
 from ...data.tables.times import time_zone
 from ..preview import Choice, Preview
 from ..progress import report_progress
@@ -26,13 +43,19 @@ from .dataset import SeriesDataset
 
 UNLISTED = {"background": "A background class", "unknown": "Unknown"}
 PREVIEW_ROWS = 6
+ONSET = Choice("onset_minutes", "An onset alone lasts (minutes)", "60")
+BAND = (
+    Choice("low_hz", "Band from (Hz)", f"{RmsSettings.band_hz[0]:g}"),
+    Choice("high_hz", "Band to (Hz)", f"{RmsSettings.band_hz[1]:g}"),
+)
+WINDOW = Choice("window_s", "RMS window (seconds)", f"{RmsSettings.window_s:g}")
 
 
 @dataclass
 class _Read:
     """What the files held."""
 
-    tables: list[channels.TableContents] = field(default_factory=list)
+    tables: list[TableContents] = field(default_factory=list)
     channels: list[Readings] = field(default_factory=list)
     listed: intervals.Intervals = field(default_factory=intervals.Intervals.of)
 
@@ -41,7 +64,7 @@ def _expand(files: Sequence[AnyPath]) -> list[Path]:
     """The files given, and those in the folders given."""
     found = []
     for path in map(Path, files):
-        inside = sorted(p for p in path.rglob("[!.]*") if p.is_file()) if path.is_dir() else [path]
+        inside = files_in(path) if path.is_dir() else [path]
         if not inside:
             raise InputError(f"The folder {path} holds no file.")
         found += inside
@@ -52,7 +75,7 @@ def _lists_intervals(table: Table) -> bool:
     roles = find_columns(table, intervals.ROLES, ReadOptions())
     spans = "start" in roles and "end" in roles
     others = [column for column in table.columns if column not in roles.values()]
-    return ("label" in roles or spans) and not channels.has_measurements(table, others)
+    return ("label" in roles or spans) and not has_measurements(table, others)
 
 
 def _read(
@@ -63,14 +86,16 @@ def _read(
     column: str | None = None,
     missing: Missing = None,
     onset_minutes: float = 60,
+    rms: RmsSettings | None = None,
 ) -> _Read:
-    check_roles(options, [*TIME_ROLES, *channels.ROLES, *intervals.ROLES])
+    check_roles(options, [*TIME_ROLES, *ROLES, *intervals.ROLES])
     time_zone(options.timezone)
     read, lists = _Read(), [read_table(labels, report)] if labels else []
     # With an interval file, a mapping of the label is meant for that file.
     own = replace(options, columns={**options.columns, "label": ""}) if labels else options
-    for done, path in enumerate(paths):
-        report_progress(f"Reading {path.name}", done, len(paths))
+    readings, tables = read_tremor(paths, options, report, rms, report_progress)
+    for done, path in enumerate(tables):
+        report_progress(f"Reading {path.name}", done, len(tables))
         if path == labels:
             continue
         table = read_table(path, report)
@@ -79,10 +104,9 @@ def _read(
         if len(paths) > 1 and _lists_intervals(table):
             lists.append(table)
         else:
-            read.tables.append(channels.read_channels(table, column, own, report))
-    if read.tables:
-        readings = blank_missing(channels.tell_apart(read.tables), missing, report)
-        read.channels = merge_channels(readings, report)
+            read.tables.append(read_channels(table, column, own, report))
+    if readings := readings + tell_apart(read.tables):
+        read.channels = merge_channels(blank_missing(readings, missing, report), report)
     for table in lists:
         found = intervals.read_intervals(table, onset_minutes, options, report)
         read.listed = read.listed.under(found)
@@ -101,7 +125,7 @@ def _destination(
         known = project.series(record.name)
         if not known.simulated and joining.continues(known.stored, read.channels):
             return known.name, known
-    stem = (paths[0].stem if len(read.tables) == 1 else "tremor")[:90]
+    stem = (paths[0].stem if len(paths) == 1 or len(read.tables) == 1 else "tremor")[:90]
     taken = {record.name for record in project.records()}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(free for free in names if free not in taken), None
@@ -137,16 +161,25 @@ def import_series(
     day_first: bool | None = None,
     columns: Mapping[str, str] | None = None,
     onset_minutes: float = 60,
+    band_hz: tuple[float, float] = RmsSettings.band_hz,
+    window_s: float = RmsSettings.window_s,
+    channels: Sequence[str] = (),
 ) -> SeriesDataset:
     """Import tables of channels, with labels from a column or from the interval file ``labels``.
 
     Unlisted time is background unless ``unlisted="unknown"``; a data set that is added to keeps its
     choice. Without a ``name``, files that continue a data set's channels are added to it.
+
+    BOB and Earthworm RSAM files are recognised too. Continuous waveforms become their RMS in
+    ``band_hz`` over each ``window_s``, for the SEED ``channels`` patterns or else the verticals.
     """
     paths, report = _expand(files), ImportReport()
     label_file = Path(labels) if labels else None
     options = ReadOptions(timezone, day_first, columns or {})
-    read = _read(paths, label_file, options, report, column, missing, onset_minutes)
+    rms = RmsSettings(
+        band_hz, window_s, (channels,) if isinstance(channels, str) else tuple(channels)
+    )
+    read = _read(paths, label_file, options, report, column, missing, onset_minutes, rms)
     name, known = _destination(project, name, paths, read)
     old = known.stored if known else None
     series = _assemble(old, read, unlisted, report)
@@ -178,10 +211,13 @@ def import_files(
     project: Project, files: Sequence[Path], name: str | None, options: ReadOptions, **choices: str
 ) -> SeriesDataset:
     """Import what was dropped on the Data page; an interval file is told from the rest."""
-    try:
-        onset_minutes = float(choices.get("onset_minutes") or 60)
-    except ValueError:
-        raise InputError("The length of an onset alone is a number of minutes.") from None
+
+    def number(choice: Choice) -> float:
+        try:
+            return float(str(choices.get(choice.name) or choice.default).replace(",", "."))
+        except ValueError:
+            raise InputError(f"“{choice.caption}” must be a number.") from None
+
     alone = len(files) == 1 and _is_interval_file(files[0])
     return import_series(
         project,
@@ -194,40 +230,55 @@ def import_files(
         timezone=options.timezone,
         day_first=options.day_first,
         columns=options.columns,
-        onset_minutes=onset_minutes,
+        onset_minutes=number(ONSET),
+        band_hz=(number(BAND[0]), number(BAND[1])),
+        window_s=number(WINDOW),
+        channels=choices.get("channels", "").replace(",", " ").split(),
     )
 
 
 def _is_interval_file(path: Path) -> bool:
-    return _lists_intervals(read_table(path, ImportReport()))
+    return not tremor_format(path) and _lists_intervals(read_table(path, ImportReport()))
 
 
 def preview(files: Sequence[Path], options: ReadOptions) -> Preview:
-    """The first table of measurements, and what importing it with any interval file would do."""
+    """The largest file, and what importing it with any interval file would do."""
     head, roles, report, problem = pd.DataFrame(), {}, ImportReport(), ""
+    by_size = sorted(files, key=lambda path: path.stat().st_size)
+    largest, format = by_size[-1], tremor_format(by_size[-1])
+    # The smallest file is the list of intervals, if there is one.
+    sample = list(dict.fromkeys([largest, by_size[0]]))
+    choices = [
+        Choice("unlisted", "Time that the labels do not list is", "background", UNLISTED),
+        ONSET,
+    ]
     try:
-        by_size = sorted(files, key=lambda path: path.stat().st_size)
-        table = read_table(by_size[-1], ImportReport())
-        head = table.frame.head(PREVIEW_ROWS)
-        found, clock = find_columns(table, channels.ROLES, options), time_columns(table, options)
-        roles = {"time": clock[0] if len(clock) == 1 else None}
-        roles |= {role: found.get(role) for role in ("station", "label")}
-        # The largest file is a table of measurements, and the smallest any list of intervals.
-        sample = list(dict.fromkeys([by_size[-1], by_size[0]]))
-        alone = len(files) == 1 and _lists_intervals(table)
-        read = _read(sample, files[0] if alone else None, options, report)
-        if not alone:
-            _assemble(None, read, None, report)
+        if format == "waveform":
+            choices += [*BAND, WINDOW, Choice("channels", "Channels, such as MV.*.*.BHZ")]
+            report.read.append("Continuous waveforms: their RMS will be computed.")
+        elif format:
+            series = _assemble(None, _read(sample, None, options, report), None, report)
+            times = format_times(series.grid.times_ns().view("datetime64[ns]")[:PREVIEW_ROWS])
+            head = pd.DataFrame(series.values[:PREVIEW_ROWS], columns=list(series.channels))
+            head.insert(0, "time (UTC)", times)
+        else:
+            table = read_table(largest, ImportReport())
+            head = table.frame.head(PREVIEW_ROWS)
+            measures = {"": "Automatic"} | {column: column for column in table.columns}
+            choices.append(Choice("column", "Read only the column", "", measures))
+            found, clock = find_columns(table, ROLES, options), time_columns(table, options)
+            roles = {"time": clock[0] if len(clock) == 1 else None}
+            roles |= {role: found.get(role) for role in ("station", "label")}
+            alone = len(files) == 1 and _lists_intervals(table)
+            read = _read(sample, largest if alone else None, options, report)
+            if not alone:
+                _assemble(None, read, None, report)
     except InputError as error:
         problem = str(error)
     notes = [line for lines in report.sections().values() for line in lines]
     notes = [line for line in notes if not line.startswith("Unlisted time")]
-    if len(files) > 2:
+    if len(files) > 2 and format != "waveform":
         notes.append(f"These notes cover two of the {len(files):,} files.")
-    choices = [
-        Choice("unlisted", "Time that the labels do not list is", "background", UNLISTED),
-        Choice("onset_minutes", "An onset alone lasts (minutes)", "60"),
-        Choice("column", "Read only the column", "", {"": "Automatic"} | {c: c for c in head}),
-        Choice("missing", "A value that means missing"),
-    ]
-    return Preview(head, roles, notes, problem, choices)
+    return Preview(
+        head, roles, notes, problem, [*choices, Choice("missing", "A value that means missing")]
+    )

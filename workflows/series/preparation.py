@@ -1,15 +1,16 @@
 """How the stations relate, before any classifier: regressions, components, silhouettes, planes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ...analysis.tremor import Array
-from ...analysis.tremor.network import regress
+from ...analysis.tremor import DAY_S, Array, samples_in
+from ...analysis.tremor.network import background, regress
 from ...analysis.tremor.problem import sample_by_class
 from ...analysis.tremor.settings import FEATURE_SETS
+from ...analysis.tremor.views import Axis
 from .clusters import feature_names
 from .dataset import SeriesDataset
 from .study import VERSION, Study
@@ -36,6 +37,13 @@ def regression_table(dataset: SeriesDataset, reference: int) -> pd.DataFrame:
     return dataset.cache.get("regression", [VERSION, reference], fit, slow=False)
 
 
+def background_table(dataset: SeriesDataset, station: int) -> pd.DataFrame:
+    """The trailing median and interquartile range that equation 2 uses for a station, by day."""
+    median, spread = background(dataset.values[:, station], dataset.step_s)
+    days = dataset.times[:: samples_in(DAY_S, dataset.step_s)]
+    return pd.DataFrame({"time": days, "median": median, "iqr": spread})
+
+
 def components(dataset: SeriesDataset) -> "Projection":
     """Principal components of the whole record. Cross-validation fits its own in each fold."""
 
@@ -48,8 +56,9 @@ def components(dataset: SeriesDataset) -> "Projection":
     return dataset.cache.get("components", VERSION, fit, slow=False)
 
 
-def silhouette_table(study: Study) -> pd.DataFrame:
+def silhouette_table(dataset: SeriesDataset, stations: Sequence[str] = ()) -> pd.DataFrame:
     """The mean silhouette of k-means against the number of clusters, for each feature set."""
+    study = Study.of(dataset, stations)
 
     def measure() -> pd.DataFrame:
         from ...analysis.tremor.clustering import silhouettes
@@ -64,14 +73,6 @@ def silhouette_table(study: Study) -> pd.DataFrame:
         return pd.DataFrame(table)
 
     return study.dataset.cache.get("silhouettes", [VERSION, study.pair], measure)
-
-
-@dataclass(frozen=True)
-class Axis:
-    name: str
-    unit: str
-    values: Array
-    log: bool
 
 
 def axis_names(study: Study) -> list[str]:

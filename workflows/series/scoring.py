@@ -18,8 +18,7 @@ from .study import Run, Study
 CLASSIFY_COLUMNS = [
     *("model", "features", "class", "precision", "recall", "f1", "auc", "average_precision")
 ]
-PER_CLASS = ("precision", "recall", "f1", "true_negative_rate")
-PER_CLASS_ERRORS = ("false_positive_rate", "false_negative_rate", "support")
+RATES = ("true_negative_rate", "false_positive_rate", "false_negative_rate", "support")
 OVERALL = ("accuracy", "kappa", "macro_f1")
 
 
@@ -48,7 +47,9 @@ def all_scores(study: Study, runs: list[Run]) -> pd.DataFrame:
         matrix, curves = confusion(study, run), [curve(study, run, c) for c in classes]
         return [
             head
-            | {name: getattr(matrix, name)[c] for name in (*PER_CLASS, *PER_CLASS_ERRORS)}
+            | {name: getattr(matrix, name)[c] for name in ("recall", "f1", *RATES)}
+            # A class that is never called has precision 0, as in scikit-learn.
+            | {"precision": np.nan_to_num(matrix.precision[c])}
             | {"auc": own.auc, "average_precision": own.average_precision}
             | {name: getattr(matrix, name) for name in OVERALL}
             for head, c, own in zip(heads, classes, curves, strict=True)
@@ -56,9 +57,7 @@ def all_scores(study: Study, runs: list[Run]) -> pd.DataFrame:
 
     def table() -> pd.DataFrame:
         found = pd.DataFrame([row for part in in_threads(rows, runs) for row in part])
-        return found.reindex(
-            columns=[*CLASSIFY_COLUMNS, PER_CLASS[-1], *PER_CLASS_ERRORS, *OVERALL]
-        )
+        return found.reindex(columns=[*CLASSIFY_COLUMNS, *RATES, *OVERALL])
 
     return study.cached("all-scores", study.identity(runs), table)
 
@@ -160,3 +159,12 @@ def predictions(study: Study, runs: list[Run]) -> pd.DataFrame:
     names = np.array([*study.names, ""], dtype=object)
     table = {"time": study.dataset.times, "label": names[study.state.current]}
     return pd.DataFrame(table | {f"{run.model}_{run.features}": names[run.calls] for run in runs})
+
+
+def alarms_by_month(study: Study, found: Detection) -> pd.Series:
+    """How many false alarms start in each calendar month of the record."""
+    times = study.dataset.times
+    first, last = times[[0, -1]].astype("datetime64[M]")
+    starts = times[found.false_alarms[:, 0]].astype("datetime64[M]")
+    months = np.arange(first, last + 1).astype(str)
+    return pd.Series(np.bincount((starts - first).astype(int), minlength=len(months)), months)

@@ -15,6 +15,8 @@ from ...data.series.stored import StoredSeries
 from ..classes import Classes
 from ..dataset import standing
 
+CLUSTERS = "clusters"
+"""The mode of decisions that accept a clustering."""
 SPAN_COLUMNS = ["start", "end", "label", "original_label", "reviewer", "decided_at", "note"]
 
 
@@ -64,6 +66,13 @@ class SeriesState:
     def opened(self) -> Array:
         """The samples on which a reviewer has decided, or said that they are unsure."""
         return _spans(self.decisions).on_grid(self.stored.grid) != NOWHERE
+
+    @cached_property
+    def clustered_share(self) -> float:
+        """The share of the labelled samples whose label is an accepted cluster."""
+        accepted = np.array([d.mode == CLUSTERS for d in self._labelling] + [False])
+        count = accepted[self._relabelled.on_grid(self.stored.grid)].sum()
+        return float(count / max((self.current != UNLABELLED).sum(), 1))
 
     def names(self, positions: Array) -> Array:
         return np.array([*self.classes.names, ""], dtype=object)[positions]

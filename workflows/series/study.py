@@ -247,3 +247,8 @@ def station_order(dataset: SeriesDataset) -> list[int]:
         lambda: typical_stations(dataset.values, dataset.network().average),
         slow=False,
     )
+
+
+def prepare(dataset: SeriesDataset, keys: Sequence[Key], stamp: str, **choices: Any) -> None:
+    """Fill the cache with some runs, as a job does. ``stamp`` makes new labels a new job."""
+    Study.of(dataset, **choices).runs(keys)

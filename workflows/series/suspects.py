@@ -1,12 +1,16 @@
 """The ranked list of spans that deserve a second look."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import pandas as pd
 
 from ...analysis.errors import AnalysisError
 from ...analysis.tremor import UNLABELLED
 from ...analysis.tremor.settings import SUPERVISED
 from ...analysis.tremor.suspects import suspect_spans
-from .study import Run, Study
+from .dataset import SeriesDataset
+from .study import Key, Run, Study
 
 COLUMNS = ["start", "end", "label", "suggested", "score", "reason"]
 
@@ -33,3 +37,13 @@ def suspects(study: Study) -> pd.DataFrame:
         rows.append((start, end, label, suggested, span.score, reason))
     table = pd.DataFrame(rows, columns=COLUMNS)
     return table.assign(**{edge: pd.to_datetime(table[edge], utc=True) for edge in COLUMNS[:2]})
+
+
+def prepare_suspects(
+    dataset: SeriesDataset, keys: Sequence[Key], stamp: str, **choices: Any
+) -> None:
+    """Fill the cache with some runs and with all that the suspect spans need, as a job does."""
+    study = Study.of(dataset, **choices)
+    study.runs(keys)
+    if study.labelled:
+        judges(study)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.tremor import UNLABELLED, Array
 from ...analysis.tremor.envelope import class_strip, envelope
-from ...analysis.tremor.window import Line, Window
+from ...analysis.tremor.views import Line, Window
 from .preparation import AVERAGE, AVERAGE_UNIT, suits_log
 from .study import VERSION, Run, Study
 

@@ -1,9 +1,19 @@
-"""A stretch of a series as a screen shows it."""
+"""Parts of a series as a screen shows them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import Array
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One value for every sample, to plot against another."""
+
+    name: str
+    unit: str
+    values: Array
+    log: bool
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,140 @@
+"""Samples on a plane of two features: scatter plots by class, and decision regions."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.tremor import Array
+from ...analysis.tremor.settings import PAPER_MODELS
+from ...analysis.tremor.views import Axis
+from ..figures import INK, MUTED, class_symbol, new_figure, plain, translucent
+from . import MODEL_TITLES, Legend, Trace, caption, stepped, suffix, titled
+
+if TYPE_CHECKING:
+    from ...analysis.tremor.regions import Regions
+
+SHADES = 12
+SIDE = 3
+
+
+def sample_traces(
+    x: Axis, y: Axis, shown: Array, labels: Array, times: Array, legend: Legend, size: float
+) -> list[Trace]:
+    """One trace per class. Each point's ``customdata`` is its time."""
+    traces = []
+    for code in np.unique(labels[shown]).tolist():
+        own = shown[labels[shown] == code]
+        marker = {"color": legend.colour(code), "symbol": class_symbol(max(code, 0)), "size": size}
+        traces.append(
+            {
+                **{"type": "scatter", "mode": "markers", "name": legend.name(code)},
+                **{"x": x.values[own].astype(np.float32), "y": y.values[own].astype(np.float32)},
+                "customdata": np.datetime_as_string(times[own], "s", "UTC").tolist(),
+                **{"marker": marker | {"opacity": 0.75}, "legendgroup": str(code)},
+                "hovertemplate": f"{legend.name(code)}, %{{customdata}}<br>{plain(x.name)} "
+                f"%{{x:.3~r}}, {plain(y.name)} %{{y:.3~r}}<extra></extra>",
+            }
+        )
+    return traces
+
+
+def _axis(side: Axis, titled_here: bool = True) -> dict[str, Any]:
+    scale = {"type": "log", "minorloglabels": "complete"} if side.log else {}
+    title = {"text": titled(side.name, side.unit) if titled_here else ""}
+    return scale | {"title": title, "zeroline": False, "nticks": 6, "showticklabels": titled_here}
+
+
+def scatter_figure(
+    x: Axis, y: Axis, samples: list[Trace], slope: float, offset: float
+) -> go.Figure:
+    """Samples under the regression line."""
+    traces = list(samples)
+    if samples and np.isfinite(slope):
+        drawn = np.concatenate([trace["x"] for trace in samples])
+        at = (np.geomspace if x.log else np.linspace)(drawn.min(), drawn.max(), 60)
+        fitted = slope * at + offset
+        if y.log:
+            fitted[fitted < min(trace["y"].min() for trace in samples)] = np.nan
+        name = f"y = {slope:.3g} x {'+' if offset >= 0 else '−'} {abs(offset):.3g}"
+        line = {"color": INK, "width": 1.5, "dash": "dash"}
+        traces.append(
+            {"x": at, "y": fitted, "mode": "lines", "line": line, "name": name, "hoverinfo": "skip"}
+        )
+    return new_figure(traces, xaxis=_axis(x), yaxis=_axis(y), legend={"itemsizing": "constant"})
+
+
+def _shading(scores: Array, mapping: Array, legend: Legend, shaded: bool) -> Trace:
+    """Each point in the colour of its class; the surer the model, the deeper."""
+    chance = 1 / max(scores.shape[2], 2)
+    sureness = (scores.max(axis=2) - chance) / (1 - chance) if shaded else np.array(0.7)
+    shade = (sureness * SHADES).astype(int).clip(0, SHADES - 1)
+    colours = [
+        translucent(colour, round(alpha, 3))
+        for colour in legend.colours
+        for alpha in np.linspace(0.03, 0.42, SHADES).tolist()
+    ]
+    cells = mapping[scores.argmax(axis=2)] * SHADES + shade
+    return stepped(colours) | {"z": cells.astype(np.uint16)}
+
+
+def regions_figure(
+    regions: "Regions",
+    x: Axis,
+    y: Axis,
+    samples: list[Trace],
+    mappings: Mapping[str, Array],
+    legend: Legend,
+    shaded: bool = True,
+) -> go.Figure:
+    """Every model's map on shared axes. ``mappings`` gives each clustering's classes."""
+    models = [model for model in PAPER_MODELS if model in regions.maps or len(regions.maps) > SIDE]
+    rows = max(1, -(-len(models) // SIDE))
+    traces, notes, layout = [], [], {}
+    for number, model in enumerate(models):
+        (row, column), name = divmod(number, SIDE), suffix(number)
+        on = {"xaxis": f"x{name}", "yaxis": f"y{name}"}
+        across = [column / SIDE + 0.006 * column, (column + 1) / SIDE - 0.006 * (SIDE - 1 - column)]
+        up = [1 - (row + 1) / rows, 1 - row / rows - 0.036]
+        for letter, side, points, domain, outer in (
+            ("x", x, regions.x, across, row == rows - 1),
+            ("y", y, regions.y, up, column == 0),
+        ):
+            ends = np.log10(points[[0, -1]]) if side.log else points[[0, -1]]
+            layout[f"{letter}axis{name}"] = _axis(side, outer) | {
+                **{"domain": domain, "range": ends.tolist(), "showgrid": False},
+                "anchor": on["yaxis" if letter == "x" else "xaxis"],
+                **({"matches": letter} if number else {}),
+            }
+        notes.append(caption(f"<b>{MODEL_TITLES[model]}</b>", across[0], up[1]))
+        if model in regions.refused:
+            reason = plain(regions.refused[model])
+            notes.append(caption(reason, across[0], float(np.mean(up)), font={"color": MUTED}))
+            traces.append({"x": [], "y": [], "showlegend": False} | on)
+            continue
+        region = regions.maps[model]
+        mapping = mappings.get(model, np.arange(region.scores.shape[2]))
+        grid = {"x": regions.x, "y": regions.y}
+        traces.append(_shading(region.scores, mapping, legend, shaded) | grid | on)
+        traces += [trace | on | {"showlegend": number == 0} for trace in samples]
+        if region.centres is not None:
+            marker = {
+                "symbol": "x",
+                "size": 11,
+                "color": INK,
+                "line": {"color": "#fff", "width": 1},
+            }
+            traces.append(
+                {
+                    **{"x": region.centres[:, 0], "y": region.centres[:, 1], "mode": "markers"},
+                    **{"marker": marker, "name": "cluster centre", "legendgroup": "centres"},
+                    "showlegend": model == models[-1],
+                    "text": [legend.name(code) for code in mapping],
+                    "hovertemplate": "Centre of %{text}: %{x:.3~r}, %{y:.3~r}<extra></extra>",
+                    **on,
+                }
+            )
+    return new_figure(
+        traces, **layout, annotations=notes, legend={"itemsizing": "constant"}, margin={"t": 24}
+    )

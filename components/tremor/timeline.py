@@ -1,0 +1,117 @@
+"""Tremor over time, under strips of classes."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.tremor.views import Line, Window
+from ..figures import GRID, INK, MUTED, new_figure, plain, translucent
+from . import CLEAR, Legend, Trace, caption, instant, stepped, strips, suffix, titled
+
+MARGIN = {"l": 92, "r": 10, "t": 6, "b": 36}
+STRIP_PX = 17
+ROW_GAP_PX = 8
+SMALLEST_ROW_PX = 54
+FILLED = "#b48ad6"
+
+
+def line_traces(line: Line, single: bool, **where: Any) -> list[Trace]:
+    """What was measured, in ink, over what was filled in, in a paler colour and open markers."""
+    parts = [(line.filled, FILLED, "circle-open", ", filled"), (line.measured, INK, "circle", "")]
+    return [
+        {
+            **{"type": "scatter", "name": plain(line.name + ending), "showlegend": False},
+            **{"y": values.astype(np.float32), "mode": "lines+markers" if single else "lines"},
+            "line": {"color": colour, "width": 1, "simplify": False},
+            "marker": {"size": 4, "symbol": symbol},
+            **where,
+        }
+        for values, colour, symbol, ending in parts
+        if values is not None
+    ]
+
+
+def time_axis(window: Window) -> dict[str, Any]:
+    return {
+        **{"type": "date", "range": [instant(edge) for edge in window.span_ns]},
+        **{"ticks": "outside", "ticklen": 3, "automargin": False},
+    }
+
+
+def value_axis(line: Line) -> dict[str, Any]:
+    scale = {"type": "log", "minorloglabels": "complete"} if line.log else {"type": "linear"}
+    return scale | {"nticks": 4, "automargin": False, "zeroline": False, "tickformat": ",~g"}
+
+
+def timeline_figure(
+    window: Window, legend: Legend, background: int = -1, height: int = 480
+) -> go.Figure:
+    """Labelled episodes are shaded across every row. ``layout.meta`` says what each cell holds."""
+    strips_px, count = STRIP_PX * len(window.strips), len(window.lines)
+    frame_px = MARGIN["t"] + MARGIN["b"]
+    row_px = max(SMALLEST_ROW_PX, (height - frame_px - strips_px) / count)
+    inner = strips_px + row_px * count
+    cells = {"x0": instant(window.first_cell_ns + window.cell_ns / 2), "dx": window.cell_ns / 1e6}
+    shades = [
+        CLEAR if c == background else translucent(v, 0.13) for c, v in enumerate(legend.colours)
+    ]
+    labels = next(iter(window.strips.values()))
+    bars, bar_height = strips(list(window.strips.values()), legend)
+    traces = [
+        stepped([CLEAR, *shades]) | cells | {"z": (labels[None] + 1).astype(np.uint8)},
+        bars | cells | {"yaxis": "y2"},
+    ]
+    edge = 1 - strips_px / inner
+    layout: dict[str, Any] = {
+        "xaxis": time_axis(window) | {"anchor": "y"},
+        "yaxis": {"domain": [0, edge], "visible": False},
+        "yaxis2": {
+            **{"domain": [edge, 1], "range": [0, bar_height * len(window.strips)]},
+            "tickvals": [bar_height * (row + 0.4) for row in range(len(window.strips))],
+            "ticktext": [plain(title) for title in reversed(window.strips)],
+            **{"showgrid": False, "zeroline": False, "automargin": False, "ticksuffix": " "},
+        },
+    }
+    notes = [caption("UTC", 0, 0, xanchor="right", yanchor="top", xshift=-44, yshift=-3)]
+    for row, line in enumerate(window.lines):
+        top, name = edge - row * row_px / inner, suffix(row + 2)
+        domain = [max(0.0, top - row_px / inner), top - ROW_GAP_PX / inner]
+        layout[f"yaxis{name}"] = value_axis(line) | {"domain": domain}
+        notes.append(
+            caption(titled(line.name, line.unit), 0, top, yanchor="top", yshift=-3, xshift=2)
+        )
+        where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6, "yaxis": f"y{name}"}
+        traces += line_traces(line, window.single, **where)
+    rules = [
+        {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
+        | {"line": {"color": GRID, "width": 1.5}, "layer": "below"}
+        for y in edge - np.arange(count + 1) * row_px / inner
+    ]
+    meta = {
+        **{"first": window.first_ns / 1e6, "spacing": window.spacing_ns / 1e6},
+        **{"firstCell": window.first_cell_ns / 1e6, "cell": window.cell_ns / 1e6},
+        "single": window.single,
+        "lines": [[line.name, line.unit, line.filled is not None] for line in window.lines],
+        "strips": [[title, codes.tolist()] for title, codes in window.strips.items()],
+        **{"names": list(legend.names), "colours": list(legend.colours)},
+    }
+    return new_figure(
+        traces,
+        **layout,
+        **{"annotations": notes, "shapes": rules, "meta": meta, "plot_bgcolor": CLEAR},
+        **{"margin": MARGIN | {"autoexpand": False}, "height": round(inner + frame_px)},
+    )
+
+
+def overview_figure(window: Window) -> go.Figure:
+    """The whole record in one thin line, on which the page marks the stretch in view."""
+    where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6}
+    [trace] = line_traces(window.lines[0], False, **where)
+    return new_figure(
+        [trace | {"line": {"color": MUTED, "width": 1}}],
+        xaxis=time_axis(window) | {"visible": False},
+        yaxis={"visible": False},
+        margin=MARGIN | {"t": 2, "b": 2, "autoexpand": False},
+        annotations=[caption("Whole record", 0, 0.5, xanchor="right", yanchor="middle", xshift=-4)],
+    )

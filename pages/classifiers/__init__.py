@@ -1,0 +1,42 @@
+"""Classifiers: how well each model finds the classes, seen in five ways."""
+
+from typing import Any
+
+from dash import Dash, html
+
+from ...components.widgets import page_header, segments
+from ..page import Page, View, param
+from ..series_study import features_of, settings_panel, study_of
+from ..waiting import section
+from . import clusters, curves, leaderboard, regions, subset
+
+TABS = {
+    "leaderboard": leaderboard,
+    "regions": regions,
+    "curves": curves,
+    "clusters": clusters,
+    "subset": subset,
+}
+WITHOUT_LABELS = ("clusters", "regions")
+
+
+def layout(view: View) -> list[Any]:
+    study = study_of(view)
+    offered = {name: TABS[name].TITLE for name in (TABS if study.labelled else WITHOUT_LABELS)}
+    name = view.choice("tab", offered)
+    tab = TABS[name]
+    width = 2 if tab is regions else study.width(features_of(view, study))
+    bar = [segments(param("tab"), offered, name), settings_panel(study, width)]
+    return [
+        page_header("Classifiers", tab.HOW_TO_READ, *tab.controls(view, study)),
+        html.Div(bar, className="series-bar"),
+        html.Div(section(tab.content, view, study), className="stack"),
+    ]
+
+
+def register(app: Dash) -> None:
+    regions.register(app)
+    curves.register(app)
+
+
+PAGE = Page("classifiers", "Classifiers", "Series", 34, ("series",), layout, register)

@@ -1,0 +1,67 @@
+"""What Timeline's scripts ask for. Each request carries the page's own query."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from flask import Blueprint, Response, request
+from plotly.io.json import to_json_plotly
+
+from ...pages.page import View, open_dataset
+from ...pages.series_study import features_of, study_of
+from ...pages.timeline import figure_for
+from ...workflows import AnalysisError, InputError
+from ...workflows.cache import NotReady, without_waiting
+from ...workflows.series.clusters import cluster_spans
+from ...workflows.series.suspects import judges, suspects
+
+blueprint = Blueprint("timeline", __name__)
+
+MOST_LISTED = 100
+MOST_UNDO_STEPS = 200
+
+
+def _view() -> View:
+    return View(open_dataset(request.args["dataset"], "series"), request.args.to_dict())
+
+
+def _rows(spans: pd.DataFrame) -> list[dict[str, Any]]:
+    edges = {edge: spans[edge].dt.as_unit("ms").astype("int64") for edge in ("start", "end")}
+    return spans.assign(**edges).head(MOST_LISTED).to_dict("records")
+
+
+@blueprint.get("/timeline/figure")
+def figure() -> Response:
+    return Response(to_json_plotly(figure_for(_view())), mimetype="application/json")
+
+
+@blueprint.get("/timeline/review")
+def review() -> dict[str, Any]:
+    """``suspects`` is null while there are no trained models to suspect anything."""
+    view = _view()
+    study, listed, stale = study_of(view), None, False
+    with suppress(NotReady, AnalysisError), without_waiting():
+        stale = any(run.stale for run in judges(study))
+        listed = _rows(suspects(study))
+    steps = view.dataset.undo_steps(view.text("reviewer"))
+    return {
+        **{"suspects": listed, "conflicts": _rows(study.state.conflicts), "stale": stale},
+        **{"revision": study.state.revision, "stamp": study.stamp},
+        "undo": steps[-MOST_UNDO_STEPS:],
+    }
+
+
+@blueprint.post("/timeline/clusters")
+def clusters() -> dict[str, Any]:
+    """The decisions that would accept a clustering, for the browser's outbox to send."""
+    match request.get_json():
+        case {"model": str(model), "names": list(names)}:
+            view = _view()
+            study = study_of(view)
+            features = features_of(view, study)
+            spans = cluster_spans(study, model, features, [str(name) for name in names])
+            return {
+                "note": f"accepted from {model} on {features}",
+                "spans": [[code, (own // 10**6).tolist()] for code, own in spans.items()],
+            }
+    raise InputError("Expected a model and a name for each of its clusters.")
