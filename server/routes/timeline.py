@@ -27,7 +27,11 @@ def _view() -> View:
 
 def _rows(spans: pd.DataFrame) -> list[dict[str, Any]]:
     edges = {edge: spans[edge].dt.as_unit("ms").astype("int64") for edge in ("start", "end")}
-    return spans.assign(**edges).head(MOST_LISTED).to_dict("records")
+    rows = spans.assign(**edges).head(MOST_LISTED).to_dict("records")
+    for row in rows:
+        if "parts_ns" in row:
+            row["parts"] = (row.pop("parts_ns") // 10**6).tolist()
+    return rows
 
 
 @blueprint.get("/timeline/figure")

@@ -219,9 +219,9 @@ class SeriesDataset(Dataset):
 
     def suspects(self, count: int | None = None, **choices: Any) -> pd.DataFrame:
         """Undecided spans on which models disagree with the labels, the most suspect first."""
-        from .suspects import suspects
+        from .suspects import COLUMNS, suspects
 
-        return suspects(self.study(**choices)).iloc[:count]
+        return suspects(self.study(**choices))[COLUMNS].iloc[:count]
 
     def export_formats(self) -> list[str]:
         return ["csv", "xlsx"]

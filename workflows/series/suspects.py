@@ -9,6 +9,7 @@ from ...analysis.errors import AnalysisError
 from ...analysis.tremor import UNLABELLED
 from ...analysis.tremor.settings import SUPERVISED
 from ...analysis.tremor.suspects import suspect_spans
+from ...data.tables.table import counted
 from .dataset import SeriesDataset
 from .study import Key, Run, Study
 
@@ -23,19 +24,19 @@ def judges(study: Study) -> list[Run]:
 
 
 def suspects(study: Study) -> pd.DataFrame:
+    """``parts_ns`` holds the (start, end) of the stretches of a span that are disputed."""
     runs, state, grid = judges(study), study.state, study.dataset.stored.grid
     scores = [run.scores for run in runs]
     rows = []
     for span in suspect_spans(state.current, scores, state.opened, study.dataset.step_s):
         label = "" if span.label == UNLABELLED else study.names[span.label]
         suggested = study.names[span.suggested]
-        reason = (
-            f"{span.disputed:,} of {span.stop - span.start:,} samples look like {suggested} "
-            f"to {span.agreement * len(runs):.0f} of {len(runs)} models"
-        )
+        models = f"{span.agreement * len(runs):.0f} of {len(runs)} models"
+        reason = f"{models} dispute {counted(span.disputed, 'sample')}"
         start, end = (grid.start_ns + at * grid.step_ns for at in (span.start, span.stop))
-        rows.append((start, end, label, suggested, span.score, reason))
-    table = pd.DataFrame(rows, columns=COLUMNS)
+        parts = grid.start_ns + span.parts * grid.step_ns
+        rows.append((start, end, label, suggested, span.score, reason, parts))
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "parts_ns"])
     return table.assign(**{edge: pd.to_datetime(table[edge], utc=True) for edge in COLUMNS[:2]})
 
 
