@@ -3,23 +3,22 @@
 import numpy as np
 import pandas as pd
 
-START = pd.Timestamp("2012-01-01", tz="UTC")
-SMALLEST, LARGEST = 3.0, 7.8
+START = pd.Timestamp("2000-01-01", tz="UTC")
+SMALLEST, LARGEST = 3.5, 6.9
 # Omori's law: the rate of aftershocks falls as (t + c)^-p, with t in days.
 OMORI_C, OMORI_P = 0.05, 1.25
-# A magnitude more yields 10^0.9 times the aftershocks.
-FERTILITY = 0.9
 KM_PER_DEGREE = 111.0
 
 
 def simulate_earthquakes(
-    years: float = 16, per_day: float = 0.25, productivity: float = 0.115, seed: int = 0
+    years: float = 24, per_day: float = 0.15, productivity: float = 0.1, seed: int = 0
 ) -> pd.DataFrame:
     """Events along an imaginary fault in the open ocean, with Gutenberg-Richter magnitudes (b = 1).
 
-    ``productivity`` is the mean number of direct aftershocks of the smallest event. At 0 the
-    catalogue is a Poisson process, in which nothing can be forecast. Magnitudes never depend on
-    the past, so clustering in time is the only thing that a model can learn.
+    ``productivity`` is the mean number of direct aftershocks of the smallest event; each
+    magnitude more has ten times as many. At 0 the catalogue is a Poisson process, in which nothing
+    can be forecast. Magnitudes never depend on the past, so clustering in time is the only thing
+    that a model can learn.
     """
     rng = np.random.default_rng(seed)
     length = years * 365.25
@@ -33,7 +32,7 @@ def simulate_earthquakes(
     while len(day):
         magnitude = _magnitudes(len(day), rng)
         generations.append(np.column_stack([day, latitude, longitude, depth, magnitude]))
-        offspring = rng.poisson(productivity * 10 ** (FERTILITY * (magnitude - SMALLEST)))
+        offspring = rng.poisson(productivity * 10 ** (magnitude - SMALLEST))
         parents = np.repeat(np.arange(len(day)), offspring)
         day = day[parents] + OMORI_C * rng.pareto(OMORI_P - 1, len(parents))
         parents, day = parents[day < length], day[day < length]

@@ -15,7 +15,6 @@ from .measures import COUNTS, MEASURES, confusion, measures, scores
 from .periods import Periods, preceded
 
 BASE_RATE = "Base rate (always alarm)"
-RECENT = "There was just one"
 VALIDATION = "validation_"
 
 
@@ -78,6 +77,7 @@ class Evaluation:
     rule: Rule = "and"
     rank_by: str = "mcc"
     seed: int = 0
+    recent_name: str = "There was just one"
 
     def __post_init__(self) -> None:
         if all(self.predictions.reasons):
@@ -149,7 +149,7 @@ class Evaluation:
     @cached_property
     def baselines(self) -> tuple[Score, Score]:
         always = np.ones(len(self.cases.times), dtype=bool)
-        return self._score(BASE_RATE, always), self._score(RECENT, self.cases.recent)
+        return self._score(BASE_RATE, always), self._score(self.recent_name, self.cases.recent)
 
     @cached_property
     def test_targets(self) -> Flags:
@@ -167,6 +167,11 @@ class Evaluation:
         name = f" {rule.upper()} ".join(str(row + 1) for row in rows)
         alarms = combine(self.predictions.alarms[rows], rule)
         return self._score(name if len(rows) > 1 else self.names[rows[0]], alarms)
+
+    def concentration(self, score: Score) -> float:
+        """The share of the test period's right alarms that fall in one block of time."""
+        hits = (score.alarms & self._truth)[self.periods.test]
+        return float(np.bincount(self.bootstrap.block_of_case, hits).max() / max(hits.sum(), 1))
 
     def on_choice_period(self, score: Score) -> dict[str, float]:
         """The measures of the same alarms on the period that models were chosen on."""

@@ -117,7 +117,7 @@ def imbalance_table(labels_by_target: Mapping[str, Floats]) -> pd.DataFrame:
     for target, labels in labels_by_target.items():
         positives = int(labels.sum())
         share = positives / len(labels) if len(labels) else np.nan
-        note = "imbalanced" if share < IMBALANCED_BELOW else "not rare (15% or more)"
+        note = "imbalanced" if share < IMBALANCED_BELOW else "not rare"
         note = note if positives else "no positives"
         rows.append((target, len(labels), positives, len(labels) - positives, share, note))
     columns = ["target", "total", "positives", "negatives", "positive_share", "note"]

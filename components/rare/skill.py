@@ -95,11 +95,11 @@ def sensitivity_precision(
             **cloud(ensembles, ensembles.members, joined),
         ),
         trace(
-            "Single models",
+            "Models",
             {"size": 6.5, "color": translucent(BLUE, 0.75)},
             **cloud(models, models.model.astype(str), names),
         ),
-        trace("Just one", {"size": 11, "color": INK, "symbol": "diamond"} | outline, **recent)
+        trace("“Just one”", {"size": 11, "color": INK, "symbol": "diamond"} | outline, **recent)
         | {"text": [evaluation.baselines[1].name]},
         trace("Chosen", {"size": 14, "color": ACCENT, "symbol": "star"} | outline, **chosen)
         | {"customdata": [" ".join(map(str, evaluation.chosen))]},
@@ -107,14 +107,15 @@ def sensitivity_precision(
             "Ticked",
             {"size": 20, "color": ACCENT, "symbol": "circle-open", "line": {"width": 1.5}},
             **(point_of(evaluation, built, on_test) if built else {"x": [], "y": []}),
+            hoverinfo="skip",
+            hovertemplate=None,
         ),
     ]
     return new_figure(
         traces,
         xaxis={"title": {"text": "Sensitivity: share of positives with an alarm"}}
         | {"range": [-0.02, 1.02]},
-        yaxis={"title": {"text": "Precision (PPV): share of alarms that were right"}}
-        | {"range": [-0.02, 1.02]},
+        yaxis={"title": {"text": "Precision (PPV)"}} | {"range": [-0.02, 1.02]},
         legend={"font": {"size": 10}, "itemwidth": 30},
         margin={"l": 48, "r": 12, "t": 44, "b": 36},
         uirevision=prefix,
@@ -153,6 +154,6 @@ def interval_plot(scores: Mapping[str, Score]) -> go.Figure:
     return new_figure(
         traces,
         yaxis=rows | {"fixedrange": True, "showgrid": False, "tickfont": {"size": 11}},
-        margin={"l": 150, "r": 12, "t": 8, "b": 36},
+        margin={"l": 160, "r": 12, "t": 8, "b": 36},
         **axes,
     )

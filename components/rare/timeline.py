@@ -85,6 +85,6 @@ def alarm_timeline(
             if magnitudes is None
             else {"title": {"text": "Magnitude"}}
         ),
-        margin={"l": 150, "r": 12, "t": 28, "b": 38},
+        margin={"l": 160, "r": 12, "t": 28, "b": 38},
         **{"showlegend": True, "uirevision": "timeline"},
     )

@@ -112,8 +112,7 @@ def _outcome(forecast: Forecast, members: list[int], rule: Any) -> list[Any]:
 
 
 def _update(values: list[str], rule: str, dataset: str, params: dict[str, str]) -> tuple[Any, Any]:
-    view = form.view_of(dataset, params)
-    forecast = form.forecast_of(view)
+    view, forecast = form.shown(dataset, params)
     members, figure = _trained(forecast, values), Patch()
     point: dict[str, list[float]] = {"x": [], "y": []}
     join: Any = rule if rule in RULES else "and"

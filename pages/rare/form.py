@@ -3,10 +3,11 @@
 from functools import lru_cache
 from typing import Any
 
+from ...workflows import InputError
 from ...workflows.rare import Forecast, Settings, earthquakes, forecast, onsets
 from ...workflows.rare.settings import GRIDS, PROTOCOLS, RANKINGS, RULES
 from ..page import View, open_dataset
-from ..waiting import ready
+from ..waiting import Pending, ready
 
 SIDES = ("south", "north", "west", "east")
 
@@ -65,9 +66,15 @@ def _remembered(dataset: Any, version: tuple[str, str], **options: Any) -> Forec
     return ready(forecast, dataset, **options)
 
 
-def view_of(dataset: str, params: dict[str, str]) -> View:
-    """For callbacks: the view that the page was drawn from."""
-    return View(open_dataset(dataset, "catalog", "series"), params)
+def shown(dataset: str, params: dict[str, str]) -> tuple[View, Forecast]:
+    """For callbacks: the view that the page was drawn from, and its forecast."""
+    view = View(open_dataset(dataset, "catalog", "series"), params)
+    try:
+        return view, forecast_of(view)
+    except Pending:
+        raise InputError(
+            "The data set has changed since this was drawn. Reload the page."
+        ) from None
 
 
 def on_test(view: View) -> bool:

@@ -14,6 +14,7 @@ from ..page import View, param
 from ..waiting import section
 from . import builder, form, tables
 
+BASELINES = "Always alarm {} · “just one” {}"
 TONES = {"skill": "good", "optimistic": "warning", "undecided": "warning"}
 
 
@@ -39,6 +40,11 @@ def _answer(view: View) -> list[Any]:
     return [
         notice(words, TONES.get(verdict.finding, "info")),
         _headline_figures(forecast),
+        html.P(
+            "Two baselines stand beside each figure. Always raising the alarm is right at the base "
+            f"rate. “{forecast.question.baseline}” raises it for one horizon after each event.",
+            className="soft rare-hint",
+        ),
         _overview(view, forecast),
         builder.layout(view, forecast),
         tables.results(view, forecast),
@@ -51,23 +57,23 @@ def _headline_figures(forecast: Forecast) -> html.Div:
     def text(value: float, pattern: str) -> str:
         return "–" if np.isnan(value) else format(value, pattern)
 
-    def figure(measure: str, caption: str, pattern: str, baseline: str = "") -> html.Div:
+    def figure(measure: str, caption: str, pattern: str) -> html.Div:
         low, high = (text(end, pattern) for end in chosen.intervals[measure])
-        tile = stat(
-            text(chosen.values[measure], pattern),
-            caption,
-            f"{baseline}just one {text(recent.values[measure], pattern)}".capitalize(),
-        )
-        if low != "–":
-            tile.children[1].children = [tile.children[1].children, html.Em(f"{low} to {high}")]
-        return tile
+        interval = html.Em(f"{low} to {high}", title="95% interval") if low != "–" else None
+        value: Any = [text(chosen.values[measure], pattern), interval]
+        against = (text(score.values[measure], pattern) for score in (always, recent))
+        return stat(value, caption, BASELINES.format(*against))
 
-    caught = f"{chosen.caught.sum():,} of {forecast.evaluation.test_targets.sum():,}"
+    events = forecast.evaluation.test_targets.sum()
     return stats(
-        figure("mcc", "MCC on the test period", ".2f", "base rate 0 · "),
-        figure("ppv", "Alarms that were right", ".0%", f"base rate {always.values['ppv']:.0%} · "),
-        figure("sensitivity", "Positive cases with an alarm", ".0%"),
-        stat(caught, "Target events with an alarm before", f"Just one {recent.caught.sum():,}"),
+        figure("mcc", "MCC on the test period", ".2f"),
+        figure("ppv", "Alarms that were right (PPV)", ".0%"),
+        figure("sensitivity", "Positive cases with an alarm (Sn)", ".0%"),
+        stat(
+            f"{chosen.caught.sum():,} of {events:,}",
+            "Target events with an alarm before",
+            BASELINES.format(always.caught.sum(), recent.caught.sum()),
+        ),
     )
 
 
@@ -83,8 +89,7 @@ def _overview(view: View, forecast: Forecast) -> html.Div:
         card(
             f"The grid on the {period} period",
             graph(heat, "grid", height, id="rare-grid", config={"displayModeBar": False}),
-            hint="Resamplers down, classifiers across. Framed models were selected. "
-            "Click one to tick it.",
+            hint="Resampler by classifier. Framed: selected. Click to tick one.",
             controls=[html.Label(select(param("measure"), CAPTIONS, measure), title="Measure")],
         ),
         card(

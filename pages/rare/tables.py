@@ -71,6 +71,7 @@ def balance(question: Question) -> html.Div:
             result_table(holdouts[["target", "holdout", "training", "test", "note"]], "holdouts"),
             hint="Positive / negative cases. It takes 50–50% where 66–34% has no positive to test.",
         ),
+        widths=(1, 1.15),
     )
 
 
@@ -78,7 +79,7 @@ def _download(clicks: list[int | None], dataset: str, params: dict[str, str]) ->
     name = ctx.triggered_id["rare-download"] if any(clicks) else None
     if name not in DOWNLOADS:
         return no_update
-    forecast = form.forecast_of(form.view_of(dataset, params))
+    _, forecast = form.shown(dataset, params)
     file = f"{'simulated-' * forecast.simulated}{name}.csv"
     return dcc.send_bytes(table_bytes(getattr(forecast, name)), file)
 

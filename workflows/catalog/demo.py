@@ -9,7 +9,7 @@ from ..project import Project
 from .dataset import CatalogDataset
 
 # Puts an aftershock sequence in each period, so that the page has ensembles to show.
-SEED = 4
+SEED = 2
 
 
 def add_demo(project: Project) -> CatalogDataset:

@@ -24,7 +24,7 @@ Region = tuple[float | None, float | None, float | None, float | None]
 
 HORIZON_DAYS = 5.0
 # A suggested target has about this many events: enough for each of the three periods to get some.
-ENOUGH_TARGETS = 40
+ENOUGH_TARGETS = 60
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ def earthquake_question(
     return Question(
         f"Does an earthquake of M{magnitude:g} or more follow within {days}?",
         f"M{magnitude:g}+ earthquakes",
+        "There was just a large one",
         cases,
         alternatives,
         tuple(notes),

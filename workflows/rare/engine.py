@@ -140,7 +140,7 @@ def answer(dataset: Dataset, question: Question, settings: Settings) -> Forecast
     key = [VERSION, content, split.training.stop, settings.grid, settings.seed]
     predictions = dataset.cache.get("rare", key, lambda: _train(cases, split.training, settings))
     evaluation = Evaluation(
-        cases, split, predictions, settings.rule, settings.ranking, settings.seed
+        cases, split, predictions, settings.rule, settings.ranking, settings.seed, question.baseline
     )
     return Forecast(question, settings, evaluation, dataset.simulated)
 

@@ -79,6 +79,7 @@ def onset_question(
     return Question(
         f"Does “{name}” start within the next {hours:g} hour{'' if hours == 1 else 's'}?",
         f"starts of “{name}”",
+        "There was just one",
         cases,
         alternatives,
         tuple(notes),

@@ -22,6 +22,7 @@ _TICK = np.timedelta64(1, "us")
 class Question:
     """``text`` asks it in words, and ``events`` names its targets, such as "M5+ earthquakes".
 
+    ``baseline`` names the rule that raises an alarm for one horizon after each of them.
     ``alternatives`` labels the same cases for neighbouring targets, as the paper's tables do.
     ``notes`` say how the data was used; ``cautions`` say why the result may mislead.
     ``magnitudes`` are those of the target events, where they have any.
@@ -29,6 +30,7 @@ class Question:
 
     text: str
     events: str
+    baseline: str
     cases: Cases
     alternatives: Mapping[str, Floats]
     notes: tuple[str, ...] = ()

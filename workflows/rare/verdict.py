@@ -15,7 +15,7 @@ HEADLINES: dict[Finding, str] = {
     "optimistic": "Chosen on the test period, so these figures overstate skill",
     "undecided": "Too little in the test period to judge",
     "none": "No skill found",
-    "clustering": "Better than chance, but not shown to beat “there was just one”",
+    "clustering": "Better than chance, but not shown to beat an alarm after each event",
     "sequences": "Better than both baselines, but only within sequences that had already begun",
     "skill": "Better than both baselines on the test period",
 }
@@ -44,12 +44,14 @@ def judge(evaluation: Evaluation, chosen: Score, events: str) -> Verdict:
         why = "This is the paper's protocol: the best of many tries looks good even on noise."
     elif count < FEWEST_EVENTS:
         finding = "undecided"
-        why = f"It holds {count} of the {events}, and a verdict needs {FEWEST_EVENTS}."
+        why = f"That period holds {count} of the {events}, and a verdict needs {FEWEST_EVENTS}."
     elif not evaluation.bootstrap.usable:
         finding = "undecided"
         why = f"Intervals need {FEWEST_BLOCKS} blocks of {HORIZONS_PER_BLOCK} horizons each."
     elif not chosen.beats_chance:
         finding, why = "none", "The interval of its MCC does not lie above 0, which is chance."
+        if chosen.values["mcc"] > 0 and (share := evaluation.concentration(chosen)) > 0.5:
+            why += f" One short stretch of time holds {share:.0%} of its right alarms."
     else:
         finding = "skill" if chosen.after_quiet[0] > 0 else "sequences"
         finding = finding if chosen.beats_recent else "clustering"
@@ -60,7 +62,7 @@ def judge(evaluation: Evaluation, chosen: Score, events: str) -> Verdict:
     return Verdict(
         finding,
         f"{_choice(evaluation, chosen)} On the test period its MCC is {_mcc(chosen)}, against "
-        f"{recent.values['mcc']:.2f} for “there was just one”. {why}",
+        f"{recent.values['mcc']:.2f} for “{recent.name.lower()}”. {why}",
     )
 
 
@@ -72,7 +74,7 @@ def _choice(evaluation: Evaluation, chosen: Score) -> str:
             f"None of {trained} models passed AUC {LOWEST_AUC} on the {period} period, so there "
             f"are no ensembles; the nearest was {chosen.name}."
         )
-    what = f"the ensemble {chosen.name}" if len(evaluation.chosen) > 1 else chosen.name
+    what = f"the ensemble of models {chosen.name}" if len(evaluation.chosen) > 1 else chosen.name
     return (
         f"Of {trained} models and {len(evaluation.ensembles):,} ensembles, "
         f"{what} did best on the {period} period."
