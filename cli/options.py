@@ -31,6 +31,16 @@ def _roles(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dic
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+map_option = click.option(
+    "--map",
+    "columns",
+    multiple=True,
+    metavar="ROLE=COLUMN",
+    callback=_roles,
+    help="Name the column that plays a role. Can be repeated.",
+)
+
+
 def import_options(command: Command) -> Command:
     """Adds ``name``, ``timezone``, ``day_first`` and ``columns``, as the API takes them."""
     options = [
@@ -39,14 +49,7 @@ def import_options(command: Command) -> Command:
         click.option(
             "--day-first/--month-first", default=None, help="How to read dates like 03/04/2015."
         ),
-        click.option(
-            "--map",
-            "columns",
-            multiple=True,
-            metavar="ROLE=COLUMN",
-            callback=_roles,
-            help="Name the column that plays a role. Can be repeated.",
-        ),
+        map_option,
     ]
     for option in reversed(options):
         command = option(command)

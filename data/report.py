@@ -1,6 +1,13 @@
 """What an import tells the user."""
 
+import hashlib
 from dataclasses import dataclass, field
+from pathlib import Path
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass
@@ -10,6 +17,11 @@ class ImportReport:
     read: list[str] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
+    hashes: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each table or catalogue that was read, by file name."""
+
+    def note_file(self, path: Path) -> None:
+        self.hashes[path.name] = sha256(path)
 
     def sections(self) -> dict[str, list[str]]:
         """The headings that have something under them, each sentence once."""

@@ -65,4 +65,6 @@ def register(app: Dash) -> None:
     )(_save)
 
 
-PAGE = Page("classes", "Classes", "Project", 91, ("events", "series"), layout, register)
+PAGE = Page(
+    "classes", "Classes", "Project", 91, ("events", "series"), layout, register, in_report=False
+)

@@ -82,6 +82,7 @@ class Page:
     kinds: tuple[str, ...]
     layout: Callable[[View], Any]
     register: Callable[[Dash], None] = lambda app: None
+    in_report: bool = True
 
 
 def param(name: str, redraw: bool = True) -> dict[str, Any]:

@@ -126,7 +126,10 @@ def _content(page: Page, record: DatasetRecord | None, params: dict[str, str]) -
         what = " or ".join(WHAT_TO_IMPORT[kind] for kind in page.kinds)
         start = html.A("Import data", href=link("data"), className="button primary")
         return empty(f"{page.title} has nothing to show yet", f"Import {what}.", start)
-    return page.layout(View(current_project().dataset(record.name) if record else None, params))
+    dataset = current_project().dataset(record.name) if record else None
+    if dataset is not None and page.kinds and page.in_report:
+        dataset.cache.note(page.path, params)
+    return page.layout(View(dataset, params))
 
 
 def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:

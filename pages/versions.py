@@ -19,7 +19,8 @@ def _entry(version: Version) -> html.Div:
     name, by = version.record.name, f" by {version.reviewer}" * bool(version.reviewer)
     when = html.P(f"Saved {version.created_at[:16].replace('T', ' ')} UTC{by}")
     opener = html.A("Open", href=link(".", name), className="button")
-    actions = toolbar(opener, *export_buttons(current_project().dataset(name), "0"))
+    report = button("Report", **{"data-download": link("report", name)})
+    actions = toolbar(opener, report, *export_buttons(current_project().dataset(name), "0"))
     head = html.Div([html.Div([html.H3(version.name), when]), actions], className="panel-head")
     return html.Div(head, className="dataset")
 
@@ -83,4 +84,6 @@ def register(app: Dash) -> None:
     )(_save)
 
 
-PAGE = Page("versions", "Versions", "Project", 92, ("events", "series"), layout, register)
+PAGE = Page(
+    "versions", "Versions", "Project", 92, ("events", "series"), layout, register, in_report=False
+)

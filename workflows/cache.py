@@ -87,6 +87,16 @@ class Cache:
                 return entry.name, self._read(entry)
         return None
 
+    def note(self, name: str, value: Any) -> None:
+        """Keep a small value that is not worth a place in the store, such as a page's settings."""
+        if value != self.recall(name):
+            self._write(self._shelf("note", name) / "latest", value)
+
+    def recall(self, name: str) -> Any:
+        with suppress(KeyError):
+            return self._read(self._shelf("note", name) / "latest")
+        return None
+
     def _shelf(self, step: str, parameters: Any) -> Path:
         return self.folder / f"{step}-{digest(parameters)}"
 

@@ -59,4 +59,5 @@ def layout(view: View) -> list[Any]:
         return []
     hint = "An export is a new file with the labels corrected. The originals never change."
     scope = segments(param("changed"), SCOPES, changed)
-    return [card("Data sets and exports", *entries, hint=hint, controls=[scope])]
+    report = button("Review report", **{"data-download": "report"})
+    return [card("Data sets and exports", *entries, hint=hint, controls=[scope, report])]

@@ -10,18 +10,17 @@ import pandas as pd
 from flask import Blueprint, Response, request, send_file
 from werkzeug.utils import secure_filename
 
-from ...data.tables import write_table
-from ...pages.page import open_dataset
+from ...data.tables import table_bytes
+from ...pages.page import current_project, open_dataset
 from ...workflows import InputError
 from ...workflows.events.exporting import SUFFIXES
 
 blueprint = Blueprint("downloads", __name__)
 
 
-def attachment(path: Path, notes: list[str] | None = None) -> Response:
-    """A file that is about to be deleted, as a download."""
-    response = send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
-    response.headers["X-File-Name"] = quote(path.name)
+def attachment(content: bytes, name: str, notes: list[str] | None = None) -> Response:
+    response = send_file(BytesIO(content), as_attachment=True, download_name=name)
+    response.headers["X-File-Name"] = quote(name)
     response.headers["X-Notes"] = quote(json.dumps(notes or []))
     response.cache_control.no_store = True
     return response
@@ -38,7 +37,15 @@ def export() -> Response:
     name = secure_filename(f"{simulated}{dataset.name}-{what}{SUFFIXES.get(format, '.csv')}")
     with tempfile.TemporaryDirectory() as folder:
         notes = dataset.export(Path(folder, name), format, changed_only)
-        return attachment(Path(folder, name), notes)
+        return attachment(Path(folder, name).read_bytes(), name, notes)
+
+
+@blueprint.get("/report")
+def report() -> Response:
+    from ..report import render_report
+
+    content = render_report(current_project(), request.args.get("dataset"))
+    return attachment(content.encode(), "review-report.html")
 
 
 @blueprint.post("/table")
@@ -48,6 +55,4 @@ def table() -> Response:
         frame = pd.DataFrame(sent["rows"], columns=sent["columns"], dtype=object)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError("Expected rows and their columns.") from error
-    with tempfile.TemporaryDirectory() as folder:
-        write_table(frame, Path(folder, "table.csv"))
-        return attachment(Path(folder, "table.csv"))
+    return attachment(table_bytes(frame, "csv"), "table.csv")

@@ -1,6 +1,8 @@
 """A data set of labelled events."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,13 +10,18 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import InputError
-from ...data.events.stored import SourceChange, StoredEvents
+from ...data.events.stored import StoredEvents
+from ...data.opinions import Vote, load_votes, save_votes
 from ...data.records import Operation
+from ...data.report import ImportReport
+from ..access import check_may_change
 from ..dataset import Dataset
 from .dealing import Dealer
+from .disputes import Disputes, find_disputes
 from .state import GROUP, MODES, NO_LABEL, LabelState, replay
 
 if TYPE_CHECKING:
+    from .agreement import Agreement
     from .judging import Judge
 
 THRESHOLD = 0.5
@@ -26,6 +33,8 @@ class EventsDataset(Dataset):
 
     kind = "events"
     _state: LabelState | None = None
+    _votes: tuple[int, dict[int, list[Vote]]] = (0, {})
+    _disputes: tuple[object, Disputes] | None = None
 
     @cached_property
     def stored(self) -> StoredEvents:
@@ -113,36 +122,45 @@ class EventsDataset(Dataset):
         pairs = zip(self.stored.ids, times.tolist(), strict=True)
         return np.array([f"{id.casefold()} {time}" for id, time in pairs], np.dtypes.StringDType())
 
-    def source_conflicts(self, state: LabelState) -> dict[int, SourceChange]:
-        """Rows whose label changed at the source since anyone last decided on them."""
-        latest = {self.row(change.event_id): change for change in self.stored.source_changes}
-        return {
-            row: change
-            for row, change in latest.items()
-            if change.earlier
-            and not (row in state.history and state.last_word(row).decided_at > change.imported_at)
-            and not (state.decided[row] and not state.changed[row])
-        }
+    def votes(self) -> dict[int, list[Vote]]:
+        """Imported opinions by catalogue row: each reviewer's latest."""
+        count, by_row = self._votes
+        if load_votes(self._store, self.record.id, skip=count):
+            every, by_row = load_votes(self._store, self.record.id), {}
+            until = self.version.created_at if self.version else "9"
+            for vote in {vote[:2]: vote for vote in every if vote.imported_at <= until}.values():
+                by_row.setdefault(self.row(vote.event_id), []).append(vote)
+            self._votes = len(every), by_row
+        return by_row
 
-    def unsettled(self, state: LabelState) -> np.ndarray:
-        """Whether each event awaits someone's last word."""
-        waiting = state.unsure | state.disputed
-        waiting[list(self.source_conflicts(state))] = True
-        return waiting
+    def import_opinions(
+        self,
+        path: str | PathLike[str],
+        reviewers: Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+    ) -> ImportReport:
+        """Add opinions given elsewhere, all or none. They never change a label."""
+        from .opinions import read_votes
 
-    def warnings(self, state: LabelState, row: int) -> list[str]:
-        """What a reviewer should know of an event before deciding."""
-        found = [f"Data problem. {problem}."] if (problem := self.stored.problems[row]) else []
-        if state.disputed[row]:
-            found.append(f"Disputed: {state.sides(row)}.")
-        if change := self.source_conflicts(state).get(row):
-            found.append(
-                f"Conflict: the source changed its label from {change.earlier} to "
-                f"{change.label or 'none'} in the copy imported on {change.imported_at[:10]}."
-            )
-        if row in self.judge.twins:
-            found.append(f"It may be a duplicate of {self.stored.ids[self.judge.twins[row]]}.")
-        return found
+        check_may_change()
+        votes, report = read_votes(self, Path(path), reviewers, columns or {})
+        known = {vote[:3] for given in self.votes().values() for vote in given}
+        save_votes(self._store, self.record.id, [vote for vote in votes if vote[:3] not in known])
+        return report
+
+    def agreement(self) -> "Agreement":
+        """Krippendorff's alpha and Cohen's kappa: overall, by pair of reviewers and by class."""
+        from .agreement import agreement
+
+        return agreement(self)
+
+    def disputes(self, state: LabelState | None = None) -> Disputes:
+        """What awaits someone's last word."""
+        state, votes, last = state or self.state(), self.votes(), self._disputes
+        if last is None or last[0] is not votes or last[1].state is not state:
+            changes = {self.row(change.event_id): change for change in self.stored.source_changes}
+            last = self._disputes = votes, find_disputes(state, votes, changes)
+        return last[1]
 
     def check_targets(self, operation: Operation) -> None:
         if not operation.event_ids or operation.spans_ns:
@@ -176,13 +194,15 @@ class EventsDataset(Dataset):
         """
         state = self.state()
         credits = np.full((len(self), 3), "", dtype=object)
-        for row in state.history:
-            last = state.last_word(row)
-            remarks = ["unsure"] if last.action == "unsure" else []
-            if state.disputed[row]:
-                remarks.append(f"disputed: {state.sides(row)}")
-            note = "; ".join(filter(None, [*remarks, last.note]))
-            credits[row] = last.reviewer, last.decided_at, note
+        sides = self.disputes(state).sides
+        for row in {*state.history, *sides}:
+            remarks = ["unsure"] if state.unsure[row] else []
+            remarks += [f"disputed: {sides[row]}"] if row in sides else []
+            if row in state.history:
+                last = state.last_word(row)
+                credits[row, :2] = last.reviewer, last.decided_at
+                remarks.append(last.note)
+            credits[row, 2] = "; ".join(filter(None, remarks))
         labels = state.names(state.current)
         return pd.DataFrame(
             {

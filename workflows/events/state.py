@@ -17,7 +17,8 @@ GROUP = "group"
 AUDIT = "audit"  # blind, on an unflagged event drawn at random
 SECOND = "second"  # a blind second opinion, which never changes the label
 SETTLE = "settle"  # the last word on a dispute
-MODES = ("", GROUP, AUDIT, SECOND, SETTLE)
+TABLE = "table"  # made elsewhere, and imported
+MODES = ("", GROUP, TABLE, AUDIT, SECOND, SETTLE)
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,6 @@ class LabelState:
         if self.decided[row]:
             return "kept" if self.current[row] == self.original[row] else "changed"
         return "unsure" if self.unsure[row] else ""
-
-    def sides(self, row: int) -> str:
-        """Who says what of a disputed event."""
-        opinions = dissent(self.history[row], self.classes)
-        return ", ".join(f"{d.reviewer} says {self.classes.name_of(d.label)}" for d in opinions)
 
     def last_word(self, row: int) -> Decision:
         """The decision that the event's status rests on."""

@@ -1,0 +1,27 @@
+"""``tremorlens import opinions``"""
+
+from pathlib import Path
+
+import click
+
+from ..options import dataset_option, existing_path, map_option, open_dataset, project_argument
+
+
+@click.command("opinions")
+@project_argument
+@click.argument("file", type=existing_path)
+@click.option("--reviewer", "reviewers", multiple=True, help="Only this one. Can be repeated.")
+@map_option
+@dataset_option
+def command(
+    project: Path,
+    file: Path,
+    reviewers: tuple[str, ...],
+    columns: dict[str, str],
+    dataset: str | None,
+) -> None:
+    """Other people's opinions on events, to measure agreement. No label changes.
+
+    FILE has an event id and a column per reviewer, or the columns event_id, reviewer and label.
+    """
+    click.echo(open_dataset(project, dataset, "events").import_opinions(file, reviewers, columns))

@@ -1,0 +1,24 @@
+"""``tremorlens report``"""
+
+from pathlib import Path
+
+import click
+
+from .options import open_project, out_option, progress_bar, project_argument
+
+
+@click.command("report")
+@project_argument
+@out_option("An HTML file.")
+@click.option("--dataset", metavar="NAME", help="Only this data set, or NAME@VERSION.")
+def command(project: Path, out: Path, dataset: str | None) -> None:
+    """Write one self-contained report: data, decisions, and the analyses that were run."""
+    from ..data.tables import write_atomically
+    from ..server.report import render_report
+
+    opened = open_project(project)
+    for record in opened.records():
+        opened.dataset(record.name).check_destination(out)
+    with progress_bar():
+        write_atomically(out, render_report(opened, dataset).encode())
+    click.echo(f"Wrote {out}.")

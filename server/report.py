@@ -1,0 +1,105 @@
+"""The review report: one HTML file that needs no server and no network."""
+
+from html import escape
+from typing import Any, NoReturn
+
+import pandas as pd
+from dash import html
+from flask import Flask
+from plotly.offline import get_plotlyjs
+
+from ..components.printing import printed
+from ..components.tables import table
+from ..components.widgets import card, notice
+from ..data.records import utc_now
+from ..pages.data.listing import report_lines
+from ..pages.page import View
+from ..pages.shell import all_pages
+from ..workflows import USER_ERRORS, InputError, Project, provenance
+from ..workflows.dataset import Dataset
+from ..workflows.progress import report_progress
+from .factory import ASSETS
+
+SCRIPT = """for (const box of document.querySelectorAll(".printed-figure"))
+  Plotly.newPlot(box, JSON.parse(box.nextElementSibling.textContent));"""
+POLICY = (
+    "default-src data: blob:; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'"
+)
+
+
+class _NoJobs:
+    """A report shows what was run, and starts nothing."""
+
+    def start(self, *_: Any) -> NoReturn:
+        raise InputError("Not run with these settings and labels. Open its page to run it.")
+
+
+def _data(dataset: Dataset) -> list[Any]:
+    imported = f"Last imported {dataset.record.imported_at[:19].replace('T', ' ')} UTC."
+    hashes = table(provenance.hashes(dataset), "hashes")
+    return [card("Data", report_lines(dataset.report), hashes, hint=imported)]
+
+
+def _decisions(dataset: Dataset) -> list[Any]:
+    parts = []
+    if versions := [(v.name, v.created_at, v.reviewer, v.revision) for v in dataset.versions()]:
+        listed = pd.DataFrame(versions, columns=["Version", "Saved (UTC)", "By", "Revision"])
+        parts.append(card("Saved versions", table(listed, "versions")))
+    if not dataset.decisions():
+        return [*parts, card("Decisions", hint="No decision has been made.")]
+    changes, hint = provenance.changes(dataset), f"The log up to revision {dataset.revision()}."
+    return [
+        *parts,
+        card("Decisions", table(provenance.work_by_reviewer(dataset), "work"), hint=hint),
+        card(f"What changed ({len(changes):,})", table(changes, "changes")),
+    ]
+
+
+def _analyses(dataset: Any) -> list[Any]:
+    """Each page with the settings that it was last opened with."""
+    parts = []
+    if dataset.kind == "events":
+        dataset.prepare()
+    for page in all_pages():
+        if dataset.kind in page.kinds and page.in_report:
+            report_progress(f"{dataset.name}: {page.title}")
+            try:
+                content = page.layout(View(dataset, dataset.cache.recall(page.path) or {}))
+            except USER_ERRORS as error:
+                content = card(page.title, hint=str(error))
+            parts.append(html.Div(content, className="stack printed-page"))
+    return parts
+
+
+def _chapter(dataset: Dataset) -> html.Article:
+    parts = [
+        html.H1(f"{dataset.name}: {dataset.summary()}", className="chapter"),
+        notice("This data set is simulated.", "warning") if dataset.simulated else None,
+        *_data(dataset),
+        *(_decisions(dataset) if dataset.export_formats() else []),
+        *_analyses(dataset),
+    ]
+    return html.Article(parts, className="stack")
+
+
+def render_report(project: Project, dataset: str | None = None) -> str:
+    """On one data set or saved version, or on all the data sets."""
+    names = [dataset] if dataset else [record.name for record in project.records()]
+    context = Flask(__name__)
+    context.extensions |= {"project": project, "jobs": _NoJobs()}
+    with context.app_context():
+        chapters = [_chapter(project.dataset(name)) for name in names]
+    title = f"Review report: {project.path.name}"
+    about = (
+        f"Written {utc_now()[:16].replace('T', ' ')} UTC with {provenance.software()}. "
+        "Seeds are fixed: the same data, decisions and settings give the same numbers."
+    )
+    body = printed([html.Header([html.H1(title), html.P(about, className="soft")]), *chapters])
+    sheets = ["vendor/bootstrap.min.css", "first/base.css"]
+    paths = [*(ASSETS / name for name in sheets), *sorted(ASSETS.glob("*.css"))]
+    style = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    return f"""<!DOCTYPE html><html lang="en" data-bs-theme="light"><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}"><link rel="icon" href="data:,">
+<title>{escape(title)}</title><style>{style}</style>
+<main class="printed">{body}</main>
+<script>{get_plotlyjs()}</script><script>{SCRIPT}</script></html>"""
