@@ -38,16 +38,24 @@ Ranking
     right or is missing, else the current one. ``order``: undecided scored rows, most suspect first.
     ``reason(row, class_names)``: plain words, made on demand. A ranking depends only on the
     evidence and the labels (``RANKING_ALGORITHM_VERSION``), and ``rank`` is safe across threads.
+
+Beside the queue (see each function)
+    ``look_alikes(ranking, changed_rows)``, ``like_no_class(evidence, current)``,
+    ``duplicates(evidence)``, ``station_effect(evidence, current)``, and for the errors left,
+    ``blind_order(pool, seed)`` and ``errors_left(pool_size, checked, wrong, flagged_scores)``.
 """
 
 from .contract import Detector, Labels
 from .evidence import SAMPLE_SIZE, Evidence
+from .findings import Duplicates, LookAlikes, Strangers, duplicates, like_no_class, look_alikes
 from .ranker import METHODS, Ranker, Ranking
+from .remaining import ErrorsLeft, Estimate, blind_order, errors_left
 from .sources import from_dissimilarities, from_features, from_waveforms
+from .stations import StationEffect, station_effect
 
-EVIDENCE_ALGORITHM_VERSION = 1
+EVIDENCE_ALGORITHM_VERSION = 2
 PAPER_ALGORITHM_VERSION = 1
-RANKING_ALGORITHM_VERSION = 1
+RANKING_ALGORITHM_VERSION = 2
 
 __all__ = [
     "EVIDENCE_ALGORITHM_VERSION",
@@ -56,11 +64,23 @@ __all__ = [
     "RANKING_ALGORITHM_VERSION",
     "SAMPLE_SIZE",
     "Detector",
+    "Duplicates",
+    "ErrorsLeft",
+    "Estimate",
     "Evidence",
     "Labels",
+    "LookAlikes",
     "Ranker",
     "Ranking",
+    "StationEffect",
+    "Strangers",
+    "blind_order",
+    "duplicates",
+    "errors_left",
     "from_dissimilarities",
     "from_features",
     "from_waveforms",
+    "like_no_class",
+    "look_alikes",
+    "station_effect",
 ]

@@ -19,8 +19,10 @@ class Evidence:
     rows: NDArray[np.intp]  # catalogue rows that can be judged, ascending
     frequencies_hz: NDArray[np.float64]
     slow_traces: NDArray[np.intp]
+    recordings: NDArray[np.intp]  # (catalogue row, station) pairs
 
     # One row per catalogue row.
+    seconds: NDArray[np.float64]  # since 1970; NaN if unknown
     spectra: NDArray[np.float32]
     neighbours: NDArray[np.int32]
     neighbour_dissimilarities: NDArray[np.float32]
@@ -33,7 +35,13 @@ class Evidence:
 
     # One row for each of ``rows``.
     stand_in: NDArray[np.intp]  # the place in the sample of the event itself, or of its nearest
-    embedding: NDArray[np.float32]
+    table: NDArray[np.float32]  # standard scores of the features and the catalogue's columns
+    embedding: NDArray[np.float32]  # the coordinates of the views, side by side
+
+    table_weight: NDArray[np.float64]  # one value
+    view_widths: NDArray[np.intp]
+    view_weights: NDArray[np.float64]
+    surroundings: NDArray[np.int32]  # possible groups: a place in ``rows``, then those nearest it
 
     @property
     def n_events(self) -> int:

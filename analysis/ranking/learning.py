@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 
 from .contract import Labels
 from .evidence import Evidence
+from .smoother import blend_views
 from .votes import ClusterVotes
 
 
 class Learner:
     def __init__(self, evidence: Evidence, votes: ClusterVotes) -> None:
-        self._embedding = np.asarray(evidence.embedding, np.float64)
+        self._embedding = blend_views(evidence, np.full(len(evidence.rows), -1)).astype(float)
         self._votes = votes
 
     def probabilities(self, labels: Labels) -> NDArray[np.floating]:

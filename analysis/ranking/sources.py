@@ -1,106 +1,185 @@
 """Evidence from waveforms, from a feature table or from a dissimilarity matrix."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from ..errors import AnalysisError
 from ..hierarchy import build_tree
 from ..mislabels.clusterings import LINKAGES
 from ..mislabels.dissimilarity import l1_matrix
-from ..mislabels.spectra import event_spectra
+from ..mislabels.spectra import choose_band, event_spectra, mean_by_event
 from ..mislabels.traces import Traces
+from .columns import informative, named_columns
+from .envelopes import describe
 from .evidence import SAMPLE_SIZE, Evidence
+from .groups import CENTRES, SIZES
+from .neighbours import nearest_neighbours, nearest_of
+from .views import (
+    Floats,
+    Kernel,
+    Places,
+    View,
+    embed,
+    spread_evenly,
+    squared_distances,
+    standardised,
+    time_views,
+    waveform_views,
+)
 
 NEIGHBOURS = 40
-LANDMARKS = 300
+# Weights of the views before the labels have had a say. The signals' add up to 13.
+SIGNAL_WEIGHT = 13.0
+TIME_WEIGHT = 2.0
+COLUMNS_WEIGHT = 3.0
+ONSET_SHARE = 0.4
 
 Times = NDArray[Any] | None
 Columns = Mapping[str, NDArray[Any]] | None
-Places = NDArray[np.intp]
 
 
 def from_waveforms(traces: Traces, times: Times = None, columns: Columns = None) -> Evidence:
+    """The combined dissimilarity joins the log spectrum and the band envelopes."""
     spectra = event_spectra(traces)
-    rows = np.flatnonzero(np.isfinite(spectra.by_event[:, 0]))
-    power, step = spectra.by_event[rows], float(np.diff(spectra.frequencies_hz)[0])
-    logs = np.log(power)
-    return _assemble(
+    rows, event = np.unique(traces.event[spectra.traces].astype(np.intp), return_inverse=True)
+    shapes = describe(traces, spectra.traces, spectra.frequencies_hz)
+    log_spectra = np.log(spectra.by_trace.clip(1e-30))
+    parts = ((log_spectra, 1), (shapes.record, 1), (shapes.onset, ONSET_SHARE))
+    looks = np.hstack([standardised(mean_by_event(part, event)[1]) * w for part, w in parts])
+    step = float(spectra.frequencies_hz[1] - spectra.frequencies_hz[0])
+    seconds = _seconds(times, traces.n_events)[rows]
+    evidence = _assemble(
         rows,
         traces.n_events,
-        lambda a, b: cdist(logs[a], logs[b]),
-        lambda sample: l1_matrix(power[sample], step),
+        _euclidean(looks),
+        l1_matrix(spectra.by_event[rows[spread_evenly(len(rows), SAMPLE_SIZE)]], step),
+        waveform_views(shapes, log_spectra, event, traces.station[spectra.traces]),
+        seconds,
+        informative(named_columns(columns, traces.n_events)[rows], seconds),
+    )
+    return replace(
+        evidence,
         frequencies_hz=spectra.frequencies_hz,
         spectra=spectra.by_event,
+        slow_traces=np.flatnonzero(choose_band(traces.rate_hz, traces.usable).slow),
+        recordings=np.unique(np.c_[rows[event], traces.station[spectra.traces]], axis=0),
     )
 
 
 def from_features(table: NDArray[Any], times: Times = None, columns: Columns = None) -> Evidence:
-    rows = np.flatnonzero(np.isfinite(table).any(axis=1))
-    if not len(rows):
+    """Features count as standard scores, and a blank as the mean. A row of blanks is not judged."""
+    table, count = np.asarray(table, float), len(table)
+    if table.ndim != 2 or not np.isfinite(table).any():
         raise AnalysisError("The feature table holds no numbers.")
-    values = table[rows]
-    points = np.nan_to_num((values - np.nanmean(values, 0)) / (np.nanstd(values, 0) + 1e-12))
-    return _assemble(
-        rows,
-        len(table),
-        lambda a, b: cdist(points[a], points[b]),
-        lambda sample: l1_matrix(points[sample]),
-    )
+    rows = np.flatnonzero(np.isfinite(table).any(axis=1))
+    seconds = _seconds(times, count)[rows]
+    features = informative(table[rows], seconds)
+    if not features.shape[1] and len(rows) > 1:
+        raise AnalysisError("Every feature is constant or an id, so events cannot be told apart.")
+    points = np.nan_to_num(features)
+    paper = l1_matrix(points[spread_evenly(len(rows), SAMPLE_SIZE)], 1 / max(points.shape[1], 1))
+    features = np.c_[features, informative(named_columns(columns, count)[rows], seconds)]
+    evidence = _assemble(rows, count, _euclidean(points), paper, [], seconds, features)
+    return replace(evidence, table_weight=np.array([SIGNAL_WEIGHT]))
 
 
 def from_dissimilarities(
     matrix: NDArray[Any], times: Times = None, columns: Columns = None
 ) -> Evidence:
-    return _assemble(
-        np.arange(len(matrix)),
-        len(matrix),
-        lambda a, b: matrix[np.ix_(a, b)],
-        lambda sample: matrix[np.ix_(sample, sample)].astype(np.float32),
-    )
+    """The two halves are averaged. An event without a known dissimilarity is not judged."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise AnalysisError(f"A dissimilarity matrix is square, but this one is {matrix.shape}.")
+    count = len(matrix)
+    known = [np.isfinite(row).sum() - np.isfinite(row[i]) for i, row in enumerate(matrix)]
+    rows = np.flatnonzero(known)
+    if not len(rows):
+        raise AnalysisError("The matrix holds no dissimilarity between two events.")
+    sample = spread_evenly(len(rows), SAMPLE_SIZE)
+    corner = matrix[np.ix_(rows[sample], rows[sample])]
+    corner = corner[np.isfinite(corner)]
+    typical = float(corner.mean()) if corner.any() else 1.0
+    if (corner < -1e-6 * abs(typical)).any() or np.nan_to_num(matrix.diagonal()).mean() > typical:
+        raise AnalysisError(
+            "The matrix seems to hold similarities. Dissimilarities are never negative, and are "
+            "smallest on the diagonal; for correlations, give 1 minus each value."
+        )
+
+    def between(a: Places, b: Places) -> Floats:
+        there, back = matrix[np.ix_(rows[a], rows[b])], matrix[np.ix_(rows[b], rows[a])].T
+        both = (np.where(np.isnan(there), back, there) + np.where(np.isnan(back), there, back)) / 2
+        both = np.where(np.isfinite(both), both, typical).clip(0)
+        return np.where(a[:, None] == b, 0, both).astype(np.float32)
+
+    views = [
+        embed(lambda a, b: np.exp(-between(a, b) / typical), len(rows), SIGNAL_WEIGHT / 2),
+        embed(lambda a, b: np.exp(-((between(a, b) / typical) ** 2)), len(rows), SIGNAL_WEIGHT / 2),
+    ]
+    seconds = _seconds(times, count)[rows]
+    table = informative(named_columns(columns, count)[rows], seconds)
+    return _assemble(rows, count, between, between(sample, sample), views, seconds, table)
+
+
+def _seconds(times: Times, count: int) -> Floats:
+    if times is None:
+        return np.full(count, np.nan)
+    times = np.asarray(times)
+    if times.dtype.kind == "M":
+        return (times - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return times.astype(float)
+
+
+def _euclidean(points: Floats) -> Kernel:
+    """Distances in units of the typical (root mean square) distance between two events."""
+    # In single precision, identical events would come out about 0.001 apart.
+    scaled = standardised(points).astype(float) / np.sqrt(2)
+    return lambda a, b: np.sqrt(squared_distances(scaled[a], scaled[b]), dtype=np.float32)
 
 
 def _assemble(
     rows: Places,
     n_events: int,
-    between: Callable[[Places, Places], NDArray[Any]],
-    paper: Callable[[Places], NDArray[np.float32]],
-    **spectral: NDArray[Any],
+    between: Kernel,
+    paper_matrix: NDArray[np.float32],
+    views: list[View],
+    seconds: Floats,
+    table: Floats,
 ) -> Evidence:
-    everyone = np.arange(len(rows))
-    shuffled = np.random.default_rng(0).permutation(len(rows))
-    sample, landmarks = np.sort(shuffled[:SAMPLE_SIZE]), shuffled[:LANDMARKS]
-    width = min(NEIGHBOURS, len(sample) - 1)
-    neighbours = np.full((n_events, width), -1, np.int32)
-    distances = np.full((n_events, width), np.nan, np.float32)
-    stand_in = np.empty(len(rows), np.intp)
-    for part in np.array_split(everyone, len(rows) // 1000 + 1):
-        block = between(part, sample).astype(np.float32)
-        stand_in[part] = block.argmin(axis=1)
-        block[part[:, None] == sample] = np.inf
-        nearest = block.argsort(axis=1)[:, :width]
-        neighbours[rows[part]] = rows[sample[nearest]]
-        distances[rows[part]] = np.take_along_axis(block, nearest, axis=1)
+    count = len(rows)
+    sample, centres = spread_evenly(count, SAMPLE_SIZE), spread_evenly(count, CENTRES)
+    nearest, distances = nearest_neighbours(between, count, min(SIZES[-1], count) - 1)
+    stand_in = np.arange(count) if count == len(sample) else nearest_of(between, count, sample)
     stand_in[sample] = np.arange(len(sample))
-    to_landmarks = between(everyone, landmarks)
-    kernel = np.exp(-to_landmarks / (to_landmarks.mean() or 1))
-    values, vectors = np.linalg.eigh(kernel[landmarks])
-    kept = values > 1e-6
-    matrix = paper(sample)
+    combined = between(sample, sample).astype(np.float32)
+    np.fill_diagonal(combined, 0)
+    views = [view for view in (*views, *time_views(seconds, TIME_WEIGHT)) if view.coordinates.size]
+
+    def by_catalogue_row(values: NDArray[Any], missing: float, dtype: type) -> NDArray[Any]:
+        result: NDArray[Any] = np.full((n_events, *values.shape[1:]), missing, dtype)
+        result[rows] = values
+        return result
+
     return Evidence(
         rows=rows,
-        frequencies_hz=spectral.get("frequencies_hz", np.empty(0)),
+        frequencies_hz=np.empty(0),
         slow_traces=np.empty(0, np.intp),
-        spectra=spectral.get("spectra", np.empty((n_events, 0), np.float32)),
-        neighbours=neighbours,
-        neighbour_dissimilarities=distances,
+        recordings=np.empty((0, 2), np.intp),
+        seconds=by_catalogue_row(seconds, np.nan, np.float64),
+        spectra=np.empty((n_events, 0), np.float32),
+        neighbours=by_catalogue_row(rows[nearest[:, :NEIGHBOURS]], -1, np.int32),
+        neighbour_dissimilarities=by_catalogue_row(distances[:, :NEIGHBOURS], np.nan, np.float32),
         sample=rows[sample],
-        paper_matrix=matrix,
-        combined_matrix=between(sample, sample).astype(np.float32),
-        linkages=np.array([build_tree(matrix, method).linkage for method in LINKAGES]),
+        paper_matrix=paper_matrix,
+        combined_matrix=combined,
+        linkages=np.array([build_tree(paper_matrix, method).linkage for method in LINKAGES]),
         stand_in=stand_in,
-        embedding=(kernel @ vectors[:, kept] / values[kept] ** 0.5).astype(np.float32),
+        table=table.astype(np.float32),
+        table_weight=np.array([COLUMNS_WEIGHT]),
+        embedding=np.hstack([np.empty((count, 0), np.float32), *(v.coordinates for v in views)]),
+        view_widths=np.array([view.coordinates.shape[1] for view in views], np.intp),
+        view_weights=np.array([view.weight for view in views], float),
+        surroundings=np.c_[centres, nearest[centres]].astype(np.int32),
     )

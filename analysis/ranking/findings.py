@@ -1,0 +1,104 @@
+"""Lists beside the queue: look-alikes of a change, events like no class, and duplicates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .evidence import Evidence
+from .ranker import Ranking
+
+# A look-alike is offered when the same change is at least this probable.
+PLAUSIBLE = 0.3
+# An event's distance from a class is the mean over this many of the class's nearest events.
+KIN = 3
+SMALLEST_CLASS = 10
+FENCE = 2.0  # interquartile ranges above the upper quartile
+IDENTICAL = 1e-3
+SAME_MOMENT_S = 5.0
+
+Rows = NDArray[np.intp]
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class LookAlikes:
+    """Undecided events, likeliest first, that carry ``from_class`` and may be ``to_class``."""
+
+    from_class: int
+    to_class: int
+    rows: Rows
+    probability: Floats
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """Strangest first. At an ``excess`` of 1, an event is at the far edge of its nearest class."""
+
+    rows: Rows
+    excess: Floats
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    pairs: Rows  # (pairs, 2), the earlier row first
+    dissimilarity: Floats
+    seconds_apart: Floats  # NaN if unknown
+    identical: NDArray[np.bool_]  # otherwise: alike, and at the same moment
+
+
+def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAlikes:
+    """Events that resemble the rows just ``changed`` (oldest first) and may share their error.
+
+    The change meant is that of the last row whose label really changed; rows changed in another
+    way are ignored. ``ranking`` must already include these decisions.
+    """
+    labels, neighbours = ranking.labels, np.asarray(ranking.evidence.neighbours)
+    rows = np.asarray(changed, np.intp)
+    rows = rows[labels.reviewed[rows] & (labels.current[rows] != labels.original[rows])]
+    if not len(rows):
+        return LookAlikes(-1, -1, rows, np.empty(0))
+    before, after = int(labels.original[rows[-1]]), int(labels.current[rows[-1]])
+    seeds = rows[(labels.original[rows] == before) & (labels.current[rows] == after)]
+    chance = ranking.probabilities[:, after]
+    candidates = np.flatnonzero(
+        ~labels.reviewed & (labels.current == before) & (chance >= PLAUSIBLE)
+    )
+    near = np.isin(candidates, neighbours[seeds]) | np.isin(neighbours[candidates], seeds).any(1)
+    found = candidates[near][np.argsort(-chance[candidates[near]], kind="stable")][:limit]
+    return LookAlikes(before, after, found, chance[found])
+
+
+def like_no_class(evidence: Evidence, current: NDArray[np.integer]) -> Strangers:
+    """Events farther from every class than that class's members are from each other."""
+    rows = np.asarray(evidence.rows)
+    own, around = current[rows], current[evidence.neighbours[rows]]
+    distances = np.asarray(evidence.neighbour_dissimilarities[rows])
+    excess = np.full(len(rows), np.inf)
+    for label in np.flatnonzero(np.bincount(own + 1)[1:] >= SMALLEST_CLASS):
+        # Members beyond the list of neighbours are at least as far as its last.
+        to_class = np.sort(np.where(around == label, distances, distances[:, -1:]), axis=1)
+        reach = to_class[:, :KIN].mean(axis=1)
+        lower, upper = np.quantile(reach[own == label], [0.25, 0.75])
+        if upper > 0:
+            excess = np.minimum(excess, reach / (upper + FENCE * max(upper - lower, upper / 10)))
+    strange = np.flatnonzero(np.isfinite(excess) & (excess > 1))
+    strange = strange[np.argsort(-excess[strange], kind="stable")]
+    return Strangers(rows[strange], excess[strange])
+
+
+def duplicates(evidence: Evidence) -> Duplicates:
+    """Pairs with the same data, or that are each other's closest match within seconds."""
+    rows, seconds = np.asarray(evidence.rows), np.asarray(evidence.seconds)
+    nearest = np.asarray(evidence.neighbours[:, :1]).ravel()
+    if not len(nearest):
+        return Duplicates(np.empty((0, 2), np.intp), np.empty(0), np.empty(0), np.empty(0, bool))
+    partner, distance = nearest[rows], evidence.neighbour_dissimilarities[rows, 0]
+    apart = abs(seconds[rows] - seconds[partner])
+    # Times that are rounded to the minute, or to the day, coincide without meaning anything.
+    precise = np.mean(seconds[rows] % 60 == 0) < 0.5
+    together = precise & (apart <= SAME_MOMENT_S) & (nearest[partner] == rows)
+    found = np.flatnonzero((distance < IDENTICAL) | together)
+    pairs, first = np.unique(np.sort(np.c_[rows, partner][found]), axis=0, return_index=True)
+    found = found[first]
+    return Duplicates(pairs, distance[found], apart[found], distance[found] < IDENTICAL)

@@ -1,0 +1,91 @@
+"""How many wrong labels are left, so that the analyst knows when to stop."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import gammaln
+
+from ..errors import AnalysisError
+
+
+@dataclass(frozen=True)
+class Estimate:
+    expected: float  # NaN until a blind sample has been started
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class ErrorsLeft:
+    unflagged: Estimate  # from the blind sample alone; no model is involved
+    flagged: Estimate  # from the scores
+    total: Estimate
+    confidence: float
+
+
+def blind_order(pool: ArrayLike, seed: int) -> NDArray[np.intp]:
+    """The rows of ``pool`` in random order: however many are checked, they are a fair sample."""
+    return np.random.default_rng(seed).permutation(np.sort(np.asarray(pool, np.intp)))
+
+
+def errors_left(
+    pool_size: int,
+    checked: int,
+    wrong: int,
+    flagged_scores: ArrayLike = (),
+    *,
+    decided_otherwise: int = 0,
+    wrong_otherwise: int = 0,
+    confidence: float = 0.95,
+) -> ErrorsLeft:
+    """Estimate the errors among undecided events.
+
+    The pool is the undecided, unflagged events at the moment the sample was drawn. ``checked`` of
+    them were reviewed blind, in ``blind_order``, and ``wrong`` of those were changed. Others of the
+    pool may have been ``decided_otherwise`` since, from the queue, and ``wrong_otherwise`` changed.
+    ``flagged_scores`` are the scores of the undecided events outside the pool.
+
+    >>> errors_left(1000, 100, 2).total
+    Estimate(expected=18.0, low=1, high=65)
+    """
+    unseen = pool_size - checked - decided_otherwise
+    if not (0 <= wrong <= checked and 0 <= wrong_otherwise <= decided_otherwise and unseen >= 0):
+        raise AnalysisError("The counts of the blind sample do not add up.")
+    if not 0 < confidence < 1:
+        raise AnalysisError("The confidence must lie between 0 and 1.")
+    tail = (1 - confidence) / 2
+    fewest, most = _errors_in_pool(pool_size, checked, wrong, tail)
+    found = wrong + wrong_otherwise
+    low, high = (min(max(errors - found, 0), unseen) for errors in (fewest, most))
+    in_pool = pool_size * wrong / checked if checked else np.nan
+    unflagged = Estimate(float(np.clip(in_pool - found, low, high)) if unseen else 0.0, low, high)
+
+    # Flagged events tend to be right or wrong together, so their errors do not average out: the
+    # bounds are those for events that all stand or fall with one draw.
+    scores = np.asarray(flagged_scores, float)
+    scores = scores[~np.isnan(scores)]
+    expected = float(scores.sum())
+    fewest = min(int((scores > 1 - tail).sum() * confidence), int(expected))
+    flagged = Estimate(expected, fewest, max(int((scores > tail).sum()), int(np.ceil(expected))))
+    total = Estimate(unflagged.expected + expected, low + flagged.low, high + flagged.high)
+    return ErrorsLeft(unflagged, flagged, total, confidence)
+
+
+def _errors_in_pool(size: int, checked: int, wrong: int, tail: float) -> tuple[int, int]:
+    """Every count of errors under which the sample lies in neither hypergeometric tail."""
+    drawn = np.arange(checked + 1)
+
+    def chances(errors: int) -> NDArray[np.float64]:
+        cells = np.array([drawn, errors - drawn, checked - drawn, size - errors - checked + drawn])
+        logs = np.where((cells >= 0).all(axis=0), -gammaln(cells.clip(0) + 1).sum(axis=0), -np.inf)
+        weights = np.exp(logs - logs.max())
+        return weights / weights.sum()
+
+    possible = range(wrong, size - (checked - wrong) + 1)
+    first = bisect_left(possible, True, key=lambda errors: chances(errors)[wrong:].sum() > tail)
+    past = bisect_left(
+        possible, True, key=lambda errors: chances(errors)[: wrong + 1].sum() <= tail
+    )
+    return possible[first], possible[past - 1]
