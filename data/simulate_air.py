@@ -25,7 +25,7 @@ UNITS = {
 class SimulatedAir:
     """``values`` has a column for each of ``UNITS``. ``smoggy`` marks the hot, still days."""
 
-    values: NDArray[np.float32]
+    values: NDArray[np.float64]
     smoggy: NDArray[np.bool_]
 
 
@@ -49,12 +49,12 @@ def simulate_air(days: int = 365, seed: int = 0) -> SimulatedAir:
     traffic = (0.7 + 0.3 * weekday) * np.exp(0.15 * daily(2) - 0.2 * wind)
     fumes = traffic * (0.35 + bump(8, 1.6) + 0.75 * bump(20.5, 2.2))
 
-    peak = np.select([smoggy, rainy, breezy], [112, 28, 48], 64) * np.exp(0.07 * daily(1))
+    peak = np.select([smoggy, rainy, breezy], [108, 28, 48], 66) + 4 * daily(1)
     peak_hour = np.where(rainy, 12.5, 14.2) + random.normal(0, 0.8, (days, 1))
     night = np.where(breezy, 30, 6) * (1 - 0.5 * bump(7.5, 1.5))
     sunlit = bump(peak_hour, 2.9)
     channels = [
-        (night + (peak - night) * sunlit) * noise(0.07),
+        (night + (peak - night) * sunlit) * noise(0.03) + 4 * noise(0.45) - 4,
         52 * fumes * noise(0.15),
         (9 + 17 * fumes) * noise(0.12),
         (0.25 + 0.7 * fumes) * noise(0.12),
@@ -63,7 +63,7 @@ def simulate_air(days: int = 365, seed: int = 0) -> SimulatedAir:
         1.5 * np.exp(0.35 * wind) * (0.7 + 0.8 * bump(15, 4)) * noise(0.1),
         (1009 + 1.4 * daily(4) + 1.2 * np.cos((hour - 10) * np.pi / 6)) * noise(0.0002),
     ]
-    values = np.column_stack([channel.ravel() for channel in channels]).astype(np.float32)
+    values = np.column_stack([channel.ravel() for channel in channels])
     for column in values.T:
         column[random.random(len(column)) < 0.004] = np.nan
         for start in random.integers(0, len(column), days // 90):

@@ -15,6 +15,7 @@ from .warping import dtw_matrix
 
 DISTANCES = {"dtw": "DTW", "euclidean": "Euclidean", "minkowski": "Minkowski"}
 COMPARED = range(3, 16)
+SIZEABLE = 0.03
 MOST_CLUSTERS = 40
 FEWEST_WINDOWS = 4
 MOST_WINDOWS = 20_000
@@ -128,13 +129,31 @@ class Clustering:
         rows = []
         for k in [k for k in COMPARED if k <= most] or [most]:
             clusters = self.tree.cut(k)
-            rows.append((k, *self.spread(clusters), self.silhouettes(clusters).mean()))
-        return pd.DataFrame(rows, columns=["clusters", "within", "between", "silhouette"])
+            silhouette = self.silhouettes(clusters).mean()
+            rows.append((k, *self.spread(clusters), silhouette, sizeable(clusters).sum()))
+        return pd.DataFrame(
+            rows, columns=["clusters", "within", "between", "silhouette", "sizeable"]
+        )
+
+
+def sizeable(clusters: Array) -> Array:
+    """Whether each cluster is a pattern, and not a few outliers."""
+    return np.bincount(clusters) >= max(2, SIZEABLE * len(clusters))
+
+
+def eligible(validity: pd.DataFrame) -> pd.Series:
+    """The numbers that give three sizeable clusters, or as many as any number gives.
+
+    Splitting off two faulty days gives a near-perfect silhouette, and no patterns.
+    """
+    return validity.sizeable >= min(COMPARED[0], validity.sizeable.max())
 
 
 def suggest(validity: pd.DataFrame, by_spread: bool = False) -> int:
     """The number with the best silhouette or, as in the paper, the least within over between."""
-    score = validity.between / validity.within if by_spread else validity.silhouette
+    score = (
+        validity.between / validity.within if by_spread else validity.silhouette[eligible(validity)]
+    )
     return int(validity.clusters[score.fillna(0).idxmax()])
 
 

@@ -11,7 +11,7 @@ from ..tremor.episodes import segments
 FEWEST_PEERS = 4
 LEAST_AGREEMENT = 0.75
 # A cluster that holds more than this share of a class is a usual place for that class.
-MOST_OF_CLASS = 0.25
+MOST_OF_CLASS = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,6 @@ class Dissent:
     suggested: int
     agreeing: int
     peers: int
-
-
-def episodes_of(labels: Array) -> Array:
-    """The (start, stop, class) of labelled runs, without a background that fills most of the time."""
-    runs = segments(labels)
-    sizes = np.bincount(labels - UNLABELLED)
-    background = sizes.argmax() + UNLABELLED if sizes.max() > len(labels) / 2 else UNLABELLED
-    return runs[(runs[:, 2] != UNLABELLED) & (runs[:, 2] != background)]
 
 
 def window_labels(labels: Array, spans: Array) -> Array:

@@ -46,12 +46,12 @@ class Levels:
 
     def of(self, values: Array) -> Array:
         """Each value's level, or -1 for NaN."""
-        # Series are stored in single precision, where a reading of 0.7 lies just under 0.7.
-        found = np.searchsorted(np.float32(self.edges), values.astype(np.float32), side="right")
+        # The mean of readings of 0.7 can come out a hair under 0.7.
+        found = np.searchsorted(self.edges, values + 1e-13 * np.abs(values), side="right")
         return np.where(np.isnan(values), -1, found)
 
     def range_of(self, level: int, unit: str = "") -> str:
-        edges, unit = [figure(edge, 6) for edge in self.edges], f" {unit}".rstrip()
+        edges, unit = [figure(edge, 10) for edge in self.edges], f" {unit}".rstrip()
         if not edges:
             return "any value"
         if level == len(edges):
@@ -128,7 +128,7 @@ def ozone_unit(text: str) -> str | None:
 
 def epa_levels(unit: str) -> Levels:
     """The five categories, with their breakpoints in the given unit."""
-    return Levels(tuple(start / PPB_IN[unit] for start in EPA_STARTS_PPB), EPA_NAMES)
+    return Levels(tuple(float(f"{ppb / PPB_IN[unit]:.5g}") for ppb in EPA_STARTS_PPB), EPA_NAMES)
 
 
 def highest_eight_hours(values: Array, spans: Array, step_s: float) -> Array:
@@ -142,4 +142,4 @@ def highest_eight_hours(values: Array, spans: Array, step_s: float) -> Array:
             for start, stop in spans.tolist()
         ]
     )
-    return np.where(np.isnan(highest), summarise(values, spans), highest)
+    return np.where(np.isnan(highest), summarise(values, spans, coverage=0), highest)

@@ -1,6 +1,7 @@
 """What the windows of a cluster look like, in numbers and in a sentence."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,28 +60,43 @@ def profile(members: Array, medoid: Array, names: Sequence[str], unit: str) -> P
         first, top, last = third[0], third[median[third].argmax()], third[-1]
         start, peak, end = median[[first, top, last]].tolist()
         intervals.append(Interval(names[first], names[last], start, peak, names[top], end))
-    return Profile(quantiles, medoid, tuple(intervals), describe(intervals, np.ptp(median), unit))
+    sentence = _describe(intervals, quantiles, float(np.median(members.max(axis=1))), unit)
+    return Profile(quantiles, medoid, tuple(intervals), sentence)
 
 
-def describe(intervals: Sequence[Interval], extent: float, unit: str) -> str:
-    """One clause an interval, such as "peaks at 113 at 14:00 and eases to 89 by 15:00"."""
+def _describe(intervals: Sequence[Interval], quantiles: Array, own_peak: float, unit: str) -> str:
+    """A clause for each interval. ``own_peak`` is the median of the members' highest points."""
+    low, median, high = quantiles
+    extent, width, size = np.ptp(median), np.median(high - low), np.abs(median).max()
+    decimals = max(0, 2 - math.floor(math.log10(min(size, 10 * max(extent, width)) or size or 100)))
     unit = f" {unit}".rstrip()
-    if extent == 0:
-        return f"Stays at {figure(intervals[0].start)}{unit} throughout."
-    highest = max(intervals, key=lambda interval: interval.peak)
-    clauses, before, slack = [], intervals[0].start, STEADY * extent
+
+    def number(value: float) -> str:
+        return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
+
+    if extent <= width / 3:
+        sentence = f"Stays near {number(np.median(median))}{unit} throughout."
+    else:
+        first, second, third = _clauses(intervals, STEADY * max(extent, width), number)
+        sentence = f"From {number(median[0])}{unit}, it {first}; {second}; then {third}."
+    # DTW groups peaks that come at different times, and the median of those is flat.
+    if own_peak - median.max() > max(extent / 2, width):
+        sentence += f" Members peak at differing times, typically at {number(own_peak)}{unit}."
+    return sentence
+
+
+def _clauses(
+    intervals: Sequence[Interval], slack: float, number: Callable[[float], str]
+) -> Iterator[str]:
+    highest, before = max(intervals, key=lambda interval: interval.peak), intervals[0].start
     for part in intervals:
-        peak, end = f"{figure(part.peak)} at {part.peak_at}", f"{figure(part.end)} by {part.until}"
-        if part is highest and part.peak_at == part.until:
-            clauses.append(f"rises to its peak of {peak}")
-        elif part is highest and part.peak_at != intervals[0].since:
-            clauses.append(f"peaks at {peak}, easing to {end}")
-        elif part.peak - max(before, part.end) > slack:
-            clauses.append(f"reaches {peak}, then {end}")
+        end = f"{number(part.end)} by {part.until}"
+        peaked = part is highest and part.peak_at != intervals[0].since
+        if peaked or part.peak - max(before, part.end) > slack:
+            peak = f"{'peaks at' if peaked else 'reaches'} {number(part.peak)} at {part.peak_at}"
+            yield f"{peak} and drops to {end}" if part.peak - part.end > slack else peak
         elif abs(part.end - before) > slack:
-            clauses.append(f"{'rises' if part.end > before else 'falls'} to {end}")
+            yield f"{'rises' if part.end > before else 'falls'} to {end}"
         else:
-            clauses.append(f"holds near {figure(part.end)} to {part.until}")
+            yield f"holds near {number(part.end)} until {part.until}"
         before = part.end
-    at_peak = "its peak of " * (highest.peak_at == intervals[0].since)
-    return f"Starts at {at_peak}{figure(intervals[0].start)}{unit} and {'; '.join(clauses)}."

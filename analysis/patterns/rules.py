@@ -5,7 +5,7 @@ For a rule X → Y: support = P(X and Y), confidence = P(Y | X) and lift = confi
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,8 @@ FEWEST_LATER = 5
 MOST_RULES = 100
 MOST_COMBINATIONS = 2_000_000
 ALPHA = 0.05
-CONFIRMED, UNCONFIRMED, TOO_FEW, UNCHECKED = VERDICTS = (
-    *("Confirmed", "Not confirmed", "Too few to check", "Not checked"),
-)
+CONFIRMED, SIMPLER, UNCONFIRMED = "Confirmed", "Simpler will do", "Not confirmed"
+TOO_FEW, UNCHECKED = "Too few to check", "Not checked"
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Mined:
-    """``strong`` rules had the support and confidence asked for; ``pruned`` of them were redundant."""
+    """``strong`` rules had the support and confidence asked for; ``pruned`` were redundant."""
 
     rules: tuple[Rule, ...]
     strong: int
@@ -113,7 +112,7 @@ def mine(
         )
         if (tally := counter.tally(conditions, outcome)).confidence >= min_confidence
     ]
-    kept = _productive(strong, counter)
+    kept = list(compress(strong, _productive(strong, counter, np.ones(len(strong)))))
     strength = _fisher([rule.mined for rule in kept])
     rules = [kept[index] for index in np.argsort(strength, kind="stable")[:MOST_RULES]]
     if rules and earlier < len(outcomes):
@@ -179,24 +178,24 @@ def _fisher(tallies: list[Tally], weight: Array | float = 1.0) -> Array:
     )
 
 
-def _productive(rules: list[Rule], counter: _Counter) -> list[Rule]:
-    """The rules that beat all their simpler forms, the one with no condition included.
+def _productive(rules: list[Rule], counter: _Counter, weights: Array) -> Array:
+    """Whether each rule beats all its simpler forms, the one with no condition included.
 
     The gain over each must pass Fisher's test, as in Webb (2007), Machine Learning 68.
     """
-    candidates, owners, gains = [], [], []
-    for rule in rules:
+    passed, owners, gains = np.zeros(len(rules), bool), [], []
+    for index, rule in enumerate(rules):
         tallies = [
             counter.tally(rule.conditions, rule.outcome, simpler)
             for size in range(len(rule.conditions))
             for simpler in combinations(rule.conditions, size)
         ]
         if all(tally.lift > 1 for tally in tallies):
-            owners += [len(candidates)] * len(tallies)
+            passed[index] = True
+            owners += [index] * len(tallies)
             gains += tallies
-            candidates.append(rule)
-    failed = set(np.array(owners, int)[_fisher(gains) > ALPHA].tolist())
-    return [rule for index, rule in enumerate(candidates) if index not in failed]
+    passed[np.array(owners, int)[_fisher(gains, weights[owners]) > ALPHA]] = False
+    return passed
 
 
 def _autocorrelation(values: Array, lags: int) -> Array:
@@ -219,18 +218,23 @@ def _independence(cases: Array, outcomes: Array) -> float:
 
 
 def _checked(rules: list[Rule], levels: Array, outcomes: Array) -> list[Rule]:
-    """Test each rule on later windows. Holm's correction holds the chance of any false one at 5%."""
+    """Test each rule on later windows. Holm's correction holds the chance of any fluke to 5%."""
     counter = _Counter(levels, outcomes)
     tallies = [counter.tally(rule.conditions, rule.outcome) for rule in rules]
-    weights = [_independence(holds(levels, r.conditions), outcomes == r.outcome) for r in rules]
+    weights = np.array(
+        [_independence(holds(levels, rule.conditions), outcomes == rule.outcome) for rule in rules]
+    )
     testable = np.array([tally.cases >= FEWEST_LATER for tally in tallies])
-    chances = np.where(testable, _fisher(tallies, np.array(weights)), np.nan)
+    chances = np.where(testable, _fisher(tallies, weights), np.nan)
     order = np.argsort(chances, kind="stable")
     corrected = np.maximum.accumulate(chances[order] * (testable.sum() - np.arange(len(order))))
-    checked = []
+    # A true condition can carry an idle one through the test, so each must earn its place again.
+    productive, checked = _productive(rules, counter, weights), []
     for index, p_value in zip(order.tolist(), np.minimum(corrected, 1).tolist(), strict=True):
-        verdict = CONFIRMED if p_value <= ALPHA else UNCONFIRMED if testable[index] else TOO_FEW
+        verdict = UNCONFIRMED if testable[index] else TOO_FEW
+        if p_value <= ALPHA:
+            verdict = CONFIRMED if productive[index] else SIMPLER
         checked.append(
             replace(rules[index], later=tallies[index], p_value=p_value, verdict=verdict)
         )
-    return checked
+    return sorted(checked, key=lambda rule: rule.verdict != CONFIRMED)

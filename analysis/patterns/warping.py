@@ -7,6 +7,7 @@ It widens by the difference in length, so that a path always exists.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -89,14 +90,24 @@ def _against_shorter(
             distances[at] = np.sqrt(above[lengths[first + lane], lane])
 
 
-def warping_path(a: Array, b: Array, band: int | None = None) -> tuple[float, Array]:
-    """The distance, and the (i, j) of each match from the first points to the last."""
+@dataclass(frozen=True)
+class Alignment:
+    """``path`` holds the (i, j) of each match, from the first points to the last."""
+
+    distance: float
+    path: Array
+    costs: Array
+
+
+def align(a: Array, b: Array, band: int | None = None) -> Alignment:
+    """One pair's best path, and |a_i - b_j| for every match that the band allows."""
     total = _accumulate(a, b, max(len(a), len(b)) if band is None else band)
     path = [(len(a), len(b))]
     while path[-1] != (1, 1):
         i, j = path[-1]
         path.append(min([(i - 1, j - 1), (i - 1, j), (i, j - 1)], key=total.__getitem__))
-    return float(np.sqrt(total[-1, -1])), np.array(path[::-1]) - 1
+    costs = np.where(np.isfinite(total[1:, 1:]), np.abs(a[:, None] - b), np.nan)
+    return Alignment(float(np.sqrt(total[-1, -1])), np.array(path[::-1]) - 1, costs)
 
 
 def _accumulate(a: Array, b: Array, band: int) -> Array:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ..errors import AnalysisError
 from ..tremor import DAY_S, Array
@@ -14,8 +13,9 @@ FEWEST_POINTS = 3
 # peak: 3 hours of a day at most. What is missing within those limits is interpolated.
 LEAST_COVERAGE = 0.75
 LONGEST_GAP = 1 / 8
-# Past this skewness a few loud windows take a cluster each, and leave one for all the others.
-SKEWED = 2.0
+# Where the loudest windows are this many times further from the median than the quietest are, they
+# take a cluster each and leave one for all the others.
+SKEWED = 5
 SECOND_NS = 10**9
 
 
@@ -49,12 +49,15 @@ def cadence(values: Array) -> int:
     return int(np.median(np.diff(read))) if len(read) > 1 else 1
 
 
-def clock_origin(first_ns: int, length_s: int) -> int:
-    """The midnight from which windows are counted; a Monday's for whole weeks."""
-    day = first_ns // (DAY_S * SECOND_NS)
+def into_window(clock_ns: Array, length_s: int) -> tuple[Array, Array]:
+    """Each sample's window, and its time since that began.
+
+    Windows are counted from the first midnight, or for whole weeks from a Monday's.
+    """
+    day = int(clock_ns[0]) // (DAY_S * SECOND_NS)
     if length_s % (7 * DAY_S) == 0:
         day -= (day + 3) % 7  # 1 January 1970 was a Thursday
-    return day * DAY_S * SECOND_NS
+    return np.divmod(clock_ns - day * DAY_S * SECOND_NS, length_s * SECOND_NS)
 
 
 def clock_windows(
@@ -74,9 +77,7 @@ def clock_windows(
         )
     size = min(readings, most_points)
     size = next((n for n in range(size, max(size // 2, 2), -1) if readings % n == 0), size)
-    number, within = np.divmod(
-        clock_ns - clock_origin(int(clock_ns[0]), length_s), length_s * SECOND_NS
-    )
+    number, within = into_window(clock_ns, length_s)
     number = np.maximum(number - number[0], 0)
     count = int(number.max()) + 1
     slots = number * size + np.minimum(within // (length_s * SECOND_NS // size), size - 1)
@@ -133,9 +134,10 @@ def _complete(spans: Array, points: Array, sizes: Array, point_s: float, length_
 
 def suited_shape(windows: Windows) -> str:
     """``log`` for amplitudes that span orders of magnitude, such as tremor; otherwise ``raw``."""
-    peaks = pd.Series(np.maximum.reduceat(windows.points, windows.offsets[:-1]))
+    peaks = np.maximum.reduceat(windows.points, windows.offsets[:-1])
+    low, median, high = np.quantile(peaks, [0.01, 0.5, 0.99])
     positive = windows.points.min() >= 0 and (windows.points > 0).mean() > 0.9
-    return "log" if positive and peaks.skew() > SKEWED else "raw"
+    return "log" if positive and high - median > SKEWED * (median - low) else "raw"
 
 
 def shaped(windows: Windows, shape: str) -> Array:
@@ -153,8 +155,8 @@ def shaped(windows: Windows, shape: str) -> Array:
     return points
 
 
-def summarise(values: Array, spans: Array, statistic: str = "mean") -> Array:
-    """Each span's mean, max or min; NaN where under half of its usual readings are there."""
+def summarise(values: Array, spans: Array, statistic: str = "mean", coverage: float = 0.5) -> Array:
+    """Each span's mean, max or min; NaN where it has under ``coverage`` of its usual readings."""
     read = np.isfinite(values)
 
     def over_spans(operation: np.ufunc, samples: Array) -> Array:
@@ -166,4 +168,4 @@ def summarise(values: Array, spans: Array, statistic: str = "mean") -> Array:
     else:
         result = over_spans(np.fmax if statistic == "max" else np.fmin, values)
     usual = (spans[:, 1] - spans[:, 0]) // cadence(values)
-    return np.where(count >= np.maximum(usual / 2, 1), result, np.nan)
+    return np.where(count >= np.maximum(usual * coverage, 1), result, np.nan)

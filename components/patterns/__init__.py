@@ -1,0 +1,1 @@
+"""Figures of clustered windows: their profiles, tree, calendar and warping paths."""

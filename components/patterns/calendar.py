@@ -1,0 +1,161 @@
+"""A calendar of windows: weeks across, weekdays down, and a block for each year."""
+
+import calendar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.tremor import Array
+from ..figures import GRID, INK, MUTED, new_figure, plain
+from .style import cluster_colours
+
+DROPPED = -1
+YEAR_WIDTH, YEAR_HEIGHT = 57, 8.8
+CELL = 0.86
+TOP_PX = 30
+SILENT = {"hoverinfo": "skip", "showlegend": False}
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Windows in local time. ``clusters`` is DROPPED for gaps; a click reports ``tags``."""
+
+    start: pd.DatetimeIndex
+    end: pd.DatetimeIndex
+    clusters: Array
+    notes: Sequence[str]
+    tags: Sequence[str]
+
+
+class _Sheet:
+    """Where each day of the years in question lies."""
+
+    def __init__(self, entries: Entries) -> None:
+        self.first, last = (
+            times.tz_localize(None).to_numpy().astype("datetime64[D]")
+            for times in (entries.start, entries.end - pd.Timedelta(1, "s"))
+        )
+        self.last = np.maximum(last, self.first)
+        self.years = range(self.first.min().item().year, self.last.max().item().year + 1)
+        self.across = 1 if len(self.years) < 2 else 2 if len(self.years) < 9 else 3
+        self.down = -(-len(self.years) // self.across)
+
+    def place(self, days: Array) -> tuple[Array, Array]:
+        dates = pd.DatetimeIndex(days)
+        row, column = np.divmod(dates.year.to_numpy() - self.years[0], self.across)
+        week = (dates.day_of_year.to_numpy() + 5 - dates.day_of_week.to_numpy()) // 7
+        return column * YEAR_WIDTH + week, row * YEAR_HEIGHT + dates.day_of_week.to_numpy()
+
+    def pieces(self, starts: Array) -> pd.DataFrame:
+        """A rectangle for each day that a window touches; windows share a day's cell equally."""
+        order = np.argsort(starts, kind="stable")
+        lengths = (self.last - self.first).astype(int)[order] + 1
+        window = np.repeat(order, lengths)
+        since = np.arange(len(window)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        day = self.first[window] + since
+        x, y = self.place(day)
+        pieces = pd.DataFrame({"window": window, "day": day, "y": y})
+        width = CELL / pieces.groupby("day").window.transform("size")
+        return pieces.assign(width=width, x=x + pieces.groupby("day").cumcount() * width)
+
+    def labels(self) -> dict[str, Any]:
+        x, y, text = [], [], []
+        for row, year in enumerate(self.years):
+            xs, _ = self.place(np.arange(f"{year}-01", f"{year + 1}-01", dtype="datetime64[M]"))
+            left, top = xs[0], row // self.across * YEAR_HEIGHT
+            x += [*(xs + 2.6), left - 1.2, *[left - 0.8] * 3]
+            y += [top - 1.15] * 13 + [top, top + 2, top + 4]
+            text += [*calendar.month_abbr[1:], f"<b>{year}</b>", "M", "W", "F"]
+        font = {"size": 10, "color": [INK if "<b>" in word else MUTED for word in text]}
+        return {"x": x, "y": y, "text": text, "mode": "text", "textfont": font}
+
+
+def calendar_height(entries: Entries) -> int:
+    sheet = _Sheet(entries)
+    return round(TOP_PX + sheet.down * YEAR_HEIGHT * (19, 10.5, 8)[sheet.across - 1])
+
+
+def calendar_figure(
+    entries: Entries,
+    lit: Array | None = None,
+    exceptions: Array | None = None,
+    later: int | None = None,
+) -> go.Figure:
+    """``lit`` windows stand out, ``exceptions`` are crossed, and a line precedes ``later``."""
+    sheet = _Sheet(entries)
+    pieces = sheet.pieces(entries.start.asi8)
+    pieces["cluster"] = entries.clusters[pieces.window]
+    every_day = np.arange(f"{sheet.years[0]}", f"{sheet.years[-1] + 1}", dtype="datetime64[D]")
+    x, y = sheet.place(np.setdiff1d(every_day, pieces.day.to_numpy().astype("datetime64[D]")))
+    traces = [_bars(x, y, CELL) | {"marker": {"color": GRID, "opacity": 0.45}} | SILENT]
+    colours = [MUTED, *cluster_colours(int(entries.clusters.max()) + 1)]
+    for number, own in pieces.groupby("cluster"):
+        windows = own.window.tolist()
+        trace = _bars(own.x.to_numpy(), own.y.to_numpy(), own.width.to_numpy()) | {
+            "name": f"Cluster {number + 1}" if len(colours) < 10 else str(number + 1),
+            "marker": {"color": colours[number + 1], "line": {"width": 0}},
+            "hovertext": [plain(entries.notes[w]).replace("\n", "<br>") for w in windows],
+            **{"hoverinfo": "text", "customdata": [entries.tags[w] for w in windows]},
+        }
+        if number == DROPPED:
+            hollow = {"color": "rgba(0,0,0,0)", "line": {"width": 0.8, "color": MUTED}}
+            trace |= {"name": "Dropped", "legendrank": 2000, "marker": hollow}
+        if lit is not None:
+            trace["selectedpoints"] = np.flatnonzero(lit[windows]).tolist()
+            trace["unselected"] = {"marker": {"opacity": 0.13}}
+        traces.append(trace)
+    shown = pieces if lit is None else pieces[lit[pieces.window]]
+    if exceptions is not None:
+        crossed, shown = (shown[exceptions[shown.window] == flag] for flag in (True, False))
+        traces.append(
+            _middles(crossed)
+            | {"mode": "markers", "name": "Exception", "hoverinfo": "skip", "legendrank": 2500}
+            | {"marker": {"symbol": "x-thin", "size": 5, "line": {"width": 1.3, "color": INK}}}
+        )
+    if sheet.across == 1:
+        roomy = shown[(shown.width > CELL / 3) & (shown.cluster != DROPPED)]
+        traces.append(
+            _middles(roomy)
+            | {"mode": "text", "text": (roomy.cluster + 1).astype(str).tolist(), **SILENT}
+            | {"textfont": {"size": 9, "color": [_ink_on(colours[n + 1]) for n in roomy.cluster]}}
+        )
+    if later is not None:
+        traces.append(_boundary(pieces[pieces.window == later].iloc[0]))
+    hidden = {"visible": False, "fixedrange": True}
+    return new_figure(
+        [*traces, sheet.labels() | SILENT],
+        barmode="overlay",
+        margin={"l": 4, "r": 0, "t": TOP_PX, "b": 0},
+        xaxis={"range": [-1.2 - sheet.across, sheet.across * YEAR_WIDTH - 3], **hidden},
+        yaxis={"range": [sheet.down * YEAR_HEIGHT - 2, -1.9], **hidden},
+    )
+
+
+def _bars(x: Array, y: Array, width: Array | float) -> dict[str, Any]:
+    lengths = np.broadcast_to(width, x.shape).astype(np.float32)
+    place = {"base": x.round(4).tolist(), "x": lengths, "y": y.astype(np.float32)}
+    return {"type": "bar", "orientation": "h", "width": CELL, **place}
+
+
+def _middles(pieces: pd.DataFrame) -> dict[str, Any]:
+    return {"x": (pieces.x + pieces.width / 2).tolist(), "y": pieces.y.tolist()}
+
+
+def _ink_on(colour: str) -> str:
+    """Not the theme's ink, since a cell's colour is the same in both themes."""
+    return "#111" if np.dot(list(bytes.fromhex(colour[1:])), [0.3, 0.59, 0.11]) > 128 else "#fefefe"
+
+
+def _boundary(piece: pd.Series) -> dict[str, Any]:
+    """A stepped line between a day and the one before it."""
+    left, top = np.floor(piece.x) - (1 - CELL) / 2, piece.y - piece.day.day_of_week - 0.5
+    return {
+        "x": [left, left, left + 1, left + 1],
+        "y": [top + 7.2, piece.y - 0.5, piece.y - 0.5, top - 0.2],
+        **{"mode": "lines", "line": {"color": INK, "width": 2}, "hoverinfo": "skip"},
+        **{"name": "Later period begins", "legendrank": 3000},
+    }

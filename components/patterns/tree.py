@@ -1,0 +1,91 @@
+"""The dendrogram, and the evidence for a number of clusters."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.hierarchy import Tree
+from ...analysis.patterns.clusters import eligible
+from ...analysis.tremor import Array
+from ..figures import ACCENT, INK, MUTED, new_figure, translucent
+from .style import cluster_colours, scale, title
+
+MOST_MERGES = 1500
+
+
+def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
+    """Branches take their cluster's colour below the cut."""
+    count, lines = int(members.max()) + 1, tree.dendrogram(MOST_MERGES)
+    along, heights = members[tree.order], lines.height[:, 1]
+    owners = along[lines.x[:, 0].round().astype(int)]
+    owners[: count - 1] = -1
+    # A few outliers can stand so high that everything else is flattened.
+    positive = heights[heights > 0]
+    log = len(positive) > 20 and positive[0] > 4 * positive[5]
+    floor = float(np.quantile(positive, 0.05)) if log else 0.0
+    traces = []
+    for number, colour in enumerate([MUTED, *cluster_colours(count)], start=-1):
+        x, y = (
+            np.pad(part[owners == number], ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+            for part in (lines.x, np.maximum(lines.height, floor))
+        )
+        traces.append(
+            {"x": x.astype(np.float32), "y": y.astype(np.float32), "mode": "lines"}
+            | {"line": {"color": colour, "width": 1.1}, "hoverinfo": "skip"}
+        )
+    if count > 1:
+        cut = max(float(np.r_[heights, 0][count - 2 : count].mean()), floor)
+        traces.append(
+            {"x": [-1, tree.size], "y": [cut, cut], "mode": "lines"}
+            | {"line": {"color": INK, "width": 1, "dash": "dash"}, "hoverinfo": "skip"}
+        )
+    named = np.flatnonzero(np.bincount(members) >= tree.size / 60)
+    return new_figure(
+        traces,
+        showlegend=False,
+        margin={"t": 10},
+        xaxis={
+            "tickvals": [float(np.flatnonzero(along == number).mean()) for number in named],
+            "ticktext": [str(number + 1) for number in named],
+            **{"title": title("Cluster"), "showgrid": False, "zeroline": False, "tickangle": 0},
+            "range": [-0.5 - tree.size / 100, tree.size * 1.01 - 0.5],
+        },
+        yaxis={"title": title("Distance per point", unit), "rangemode": "tozero", **scale(log)},
+    )
+
+
+def validity_figure(validity: pd.DataFrame, chosen: int, suggested: int, unit: str) -> go.Figure:
+    """Spread above and silhouette below. Hollow markers have too few sizeable clusters."""
+    k = validity.clusters.tolist()
+
+    def line(column: str, name: str, colour: str, symbol: Any, axis: str = "y") -> dict[str, Any]:
+        return {
+            **{"x": k, "y": validity[column].tolist(), "name": name, "yaxis": axis},
+            **{"mode": "lines+markers", "line": {"color": colour, "width": 1.5}},
+            "marker": {"symbol": symbol, "size": 7},
+            "hovertemplate": f"%{{x}} clusters<br>{name}: %{{y:.3~r}}<extra></extra>",
+        }
+
+    circles = np.where(eligible(validity), "circle", "circle-open").tolist()
+    still = {"rangemode": "tozero", "fixedrange": True}
+    return new_figure(
+        [
+            line("between", "Between clusters", "#2e84cc", "diamond"),
+            line("within", "Within clusters", ACCENT, "square"),
+            line("silhouette", "Silhouette", INK, circles, "y2") | {"showlegend": False},
+        ],
+        shapes=[
+            {"type": "rect", "x0": chosen - 0.4, "x1": chosen + 0.4, "line": {"width": 0}}
+            | {"yref": "paper", "y0": 0, "y1": 1, "fillcolor": translucent(MUTED, 0.16)}
+        ],
+        annotations=[
+            {"x": suggested, "y": validity.silhouette[k.index(suggested)], "yref": "y2"}
+            | {"text": "suggested", "showarrow": False, "yshift": 12}
+        ],
+        xaxis={"title": title("Number of clusters"), "dtick": 1, "anchor": "y2", "showgrid": False}
+        | {"range": [min(k[0], chosen) - 0.8, k[-1] + 0.8], "fixedrange": True},
+        yaxis={"title": title("RMS", unit), "domain": [0.5, 1], **still},
+        yaxis2={"title": title("Silhouette"), "domain": [0, 0.42], **still},
+    )

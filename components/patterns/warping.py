@@ -1,0 +1,62 @@
+"""Two windows with the points that DTW matches, beside the path through their differences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...analysis.patterns.warping import Alignment
+from ...analysis.tremor import Array
+from ..figures import ACCENT, INK, MUTED, SHADING, new_figure, plain, translucent
+from .style import scale, title
+
+
+def warping_figure(
+    alignment: Alignment,
+    names: Sequence[str],
+    xs: Sequence[Array],
+    ys: Sequence[Array],
+    *,
+    x_title: str,
+    quantity: tuple[str, str],
+    log: bool = False,
+) -> go.Figure:
+    """``names``, ``xs`` and ``ys`` each hold the first window's, then the second's."""
+    i, j = alignment.path.T
+    gaps = np.full(len(i), np.nan)
+    matches = {
+        "x": np.column_stack([xs[0][i], xs[1][j], gaps]).ravel(),
+        "y": np.column_stack([ys[0][i], ys[1][j], gaps]).ravel(),
+        **{"mode": "lines", "line": {"color": translucent(MUTED, 0.55), "width": 1}},
+        **{"name": "Matched", "hoverinfo": "skip", "legendrank": 2000},
+    }
+    windows = [
+        {
+            **{"x": x, "y": y, "name": plain(name), "mode": "lines+markers"},
+            **{"line": {"color": colour, "width": 2}, "marker": {"size": 5, "symbol": symbol}},
+            "hovertemplate": "%{x:.3~r}: %{y:,.4~r}",
+        }
+        for name, x, y, colour, symbol in zip(
+            names, xs, ys, (INK, ACCENT), ("circle", "square"), strict=True
+        )
+    ]
+    right = {"xaxis": "x2", "yaxis": "y2"}
+    costs = {
+        **{"type": "heatmap", "x": xs[1], "y": xs[0], "z": alignment.costs.astype(np.float32)},
+        **{"colorscale": SHADING, "hoverongaps": False, **right},
+        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 0, "tickfont": {"size": 10}}
+        | {"title": title("Difference", "log₁₀" if log else quantity[1]) | {"side": "right"}},
+        "hovertemplate": "%{y:.3~r} against %{x:.3~r}: %{z:.3~r}<extra></extra>",
+    }
+    path = {
+        **{"x": xs[1][j], "y": xs[0][i], "mode": "lines", "line": {"color": INK, "width": 2}},
+        **{"showlegend": False, "hoverinfo": "skip", **right},
+    }
+    bare = {"showgrid": False, "zeroline": False}
+    return new_figure(
+        [matches, *windows, costs, path],
+        xaxis={"domain": [0, 0.67], "title": title(x_title), "zeroline": False},
+        yaxis={"title": title(*quantity), **scale(log)},
+        xaxis2={"domain": [0.75, 1], "anchor": "y2", "title": title(f"Time in {names[1]}"), **bare},
+        yaxis2={"anchor": "x2", "title": title(f"Time in {names[0]}"), **bare},
+    )

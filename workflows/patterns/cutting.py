@@ -1,0 +1,126 @@
+"""One variable of a series, cut into windows that know their times."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.errors import AnalysisError
+from ...analysis.patterns import windows as cut
+from ...analysis.patterns.clusters import FEWEST_WINDOWS
+from ...analysis.patterns.levels import named_ozone
+from ...analysis.tremor import DAY_S, Array
+from ...data.tables.table import counted
+from ...data.tables.times import time_zone
+from ..cache import digest
+from .options import Options, window_seconds
+
+if TYPE_CHECKING:
+    from ..series.dataset import SeriesDataset
+
+VERSION = 1
+USUAL_WINDOWS = ("1d", "7d", "28d", "364d", "6h", "1h", "10min")
+NOUNS = {0: "episode", DAY_S: "day", 7 * DAY_S: "week"}
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """``kept_ns`` and ``dropped_ns`` hold each window's start and end, in UTC."""
+
+    key: str
+    windows: cut.Windows
+    kept_ns: Array
+    dropped_ns: Array
+    timezone: str
+
+    @property
+    def noun(self) -> str:
+        return NOUNS.get(self.windows.length_s, "window")
+
+    def local(self, nanoseconds: Array) -> pd.DatetimeIndex:
+        return pd.to_datetime(nanoseconds, utc=True).tz_convert(time_zone(self.timezone))
+
+    def names(self, nanoseconds: Array) -> list[str]:
+        """Starts in local time: a date, with the time of day where windows differ in it."""
+        length_s = self.windows.length_s
+        unit = "m" if length_s % DAY_S or not length_s else "D"
+        clock = self.local(nanoseconds).tz_localize(None).to_numpy().astype(f"datetime64[{unit}]")
+        return [name.replace("T", " ") for name in clock.astype(str).tolist()]
+
+    def account(self) -> str:
+        """How many windows there were, and what became of them."""
+        windows = self.windows
+        total = counted(len(windows) + len(self.dropped_ns), self.noun)
+        parts = [f"{len(windows):,} of {total} kept", f"{len(windows.gappy):,} dropped for gaps"]
+        if len(windows.short):
+            parts.append(
+                f"{len(windows.short):,} dropped as shorter than {cut.FEWEST_POINTS} readings"
+            )
+        if windows.interpolated:
+            parts.append(f"short gaps interpolated in {windows.interpolated:,}")
+        return "; ".join(parts)
+
+
+def usual_variable(dataset: SeriesDataset) -> str:
+    """Ozone where there is any; otherwise the channel with the most readings that change."""
+
+    def choose() -> str:
+        moving = [np.count_nonzero(np.diff(v[np.isfinite(v)])) for v in dataset.values.T]
+        ranks = [
+            (n > 0 and named_ozone(c), n) for c, n in zip(dataset.channels, moving, strict=True)
+        ]
+        return dataset.channels[ranks.index(max(ranks))]
+
+    return dataset.cache.get("patterns-variable", VERSION, choose, slow=False)
+
+
+def usual_window(dataset: SeriesDataset, column: int) -> str:
+    """Days, unless the record is too short or its readings too far apart for them."""
+    shortest = cut.FEWEST_POINTS * dataset.step_s * cut.cadence(dataset.values[:, column])
+    longest = len(dataset.values) * dataset.step_s / FEWEST_WINDOWS
+    return next((w for w in USUAL_WINDOWS if shortest <= window_seconds(w) <= longest), "1d")
+
+
+def cut_series(dataset: SeriesDataset, column: int, options: Options) -> Cutting:
+    length_s = window_seconds(options.window or usual_window(dataset, column))
+    timezone, episodes = options.timezone or dataset.timezone, None
+    zone = time_zone(timezone)
+    if length_s == 0:
+        episodes = dataset.episodes(options.label)[["first", "stop"]].to_numpy()
+        if not len(episodes):
+            raise AnalysisError(
+                f"“{dataset.name}” has no labelled episodes. Label some on Timeline, or use days."
+            )
+    # Episodes are in the key by their spans, so that other decisions repeat no work.
+    spans = None if episodes is None else episodes.tolist()
+    key = digest([VERSION, column, length_s, timezone, options.points, spans])
+
+    def compute() -> Cutting:
+        values, step_s = dataset.values[:, column], dataset.step_s
+        times_ns = dataset.times.view(np.int64)
+        if episodes is not None:
+            windows = cut.episode_windows(values, episodes, step_s, options.points)
+            edges = times_ns[0] + dataset.stored.grid.step_ns * _all_spans(windows)
+        else:
+            clock_ns = pd.to_datetime(times_ns, utc=True).tz_convert(zone).tz_localize(None).asi8
+            windows = cut.clock_windows(values, clock_ns, step_s, length_s, options.points)
+            starts = (clock_ns - cut.into_window(clock_ns, length_s)[1])[_all_spans(windows)[:, 0]]
+            on_clock = pd.to_datetime(np.r_[starts, starts + length_s * cut.SECOND_NS])
+            earlier = np.ones(len(on_clock), bool)
+            edges = on_clock.tz_localize(zone, earlier, "shift_forward").asi8.reshape(2, -1).T
+        return Cutting(key, windows, edges[: len(windows)], edges[len(windows) :], timezone)
+
+    cutting = dataset.cache.get("patterns-windows", key, compute, slow=False)
+    if len(cutting.windows) < FEWEST_WINDOWS:
+        raise AnalysisError(
+            f"Clustering needs {FEWEST_WINDOWS} {cutting.noun}s of {dataset.channels[column]}: "
+            f"{cutting.account()}. Choose another variable or window."
+        )
+    return cutting
+
+
+def _all_spans(windows: cut.Windows) -> Array:
+    return np.concatenate([windows.spans, windows.gappy, windows.short])

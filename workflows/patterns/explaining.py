@@ -1,0 +1,156 @@
+"""Rules that lead from the other variables to a cluster or a level, put into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.patterns.levels import Levels, parse_levels, thirds
+from ...analysis.patterns.rules import CONFIRMED, Mined, Rule, combinations_of, holds, mine
+from ...analysis.patterns.windows import summarise
+from ...analysis.tremor import Array
+from ...data.tables.table import counted
+from ..progress import report_progress
+
+if TYPE_CHECKING:
+    from .result import Patterns
+
+QUICK_COMBINATIONS = 30_000
+NO_VARIABLES = "Rules need another variable that changes, such as gas or weather."
+COLUMNS = [
+    *("rule", "antecedent", "consequent", "support", "count", "cases", "confidence", "lift"),
+    *("later_count", "later_cases", "later_confidence", "later_lift", "p_value", "verdict"),
+]
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    unit: str
+    scale: Levels
+
+    def at(self, level: int) -> str:
+        return f"{self.name} is {self.scale.names[level]} ({self.scale.range_of(level, self.unit)})"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The first ``earlier`` windows were mined. ``levels`` is window × variable."""
+
+    variables: list[Variable]
+    levels: Array
+    outcomes: Array
+    consequents: list[str]
+    earlier: int
+    mined: Mined
+    account: str
+
+    def antecedent(self, rule: Rule) -> str:
+        *others, last = (self.variables[variable].at(level) for variable, level in rule.conditions)
+        return f"{', '.join(others)} and {last}" if others else last
+
+    def sentence(self, rule: Rule) -> str:
+        return f"When {self.antecedent(rule)}, {self.consequents[rule.outcome]}."
+
+    def cases(self, row: int) -> tuple[Array, Array]:
+        """For the rule in a row of ``table``: the windows that meet it, and its exceptions."""
+        rule = self.mined.rules[row]
+        met = holds(self.levels, rule.conditions)
+        return met, met & (self.outcomes != rule.outcome)
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            (
+                *(self.sentence(rule), self.antecedent(rule), self.consequents[rule.outcome]),
+                *(mined.support, mined.hits, mined.cases, mined.confidence, mined.lift),
+                *(later.hits, later.cases, later.confidence, later.lift),
+                *(rule.p_value, rule.verdict),
+            )
+            for rule in self.mined.rules
+            for mined, later in [(rule.mined, rule.later)]
+        ]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def earlier_count(patterns: Patterns) -> int:
+    total, options = len(patterns.members), patterns.options
+    return (
+        total if options.protocol == "paper" else max(round(total * (1 - options.later_share)), 1)
+    )
+
+
+def _summaries(patterns: Patterns) -> Array:
+    """Window × channel."""
+    dataset, statistic = patterns.dataset, patterns.options.statistic
+    spans = patterns.cutting.windows.spans
+    return dataset.cache.get(
+        "patterns-summaries",
+        [patterns.cutting.key, statistic],
+        lambda: np.column_stack([summarise(v, spans, statistic) for v in dataset.values.T]),
+        slow=False,
+    )
+
+
+def usual_scales(patterns: Patterns) -> dict[int, Levels]:
+    """The thirds of each other channel, from the earlier period alone."""
+    earlier = _summaries(patterns)[: earlier_count(patterns)]
+    return {i: thirds(values) for i, values in enumerate(earlier.T) if i != patterns.column}
+
+
+def explain(patterns: Patterns) -> Explanation:
+    dataset, options, earlier = patterns.dataset, patterns.options, earlier_count(patterns)
+    scales = usual_scales(patterns)
+    for name, thresholds in options.bins.items():
+        if (column := dataset.channel(name)) in scales:
+            scales[column] = parse_levels(thresholds, name)
+    chosen = scales if options.using is None else {dataset.channel(name) for name in options.using}
+    columns = [column for column, scale in scales.items() if column in chosen and scale.edges]
+    variables = [Variable(dataset.channels[i], dataset.units[i], scales[i]) for i in columns]
+    summaries = _summaries(patterns)
+    levels = np.array([scales[i].of(summaries[:, i]) for i in columns], int)
+    levels = levels.reshape(len(columns), len(summaries)).T
+
+    if options.towards == "cluster":
+        outcomes = patterns.members
+        noun = patterns.cutting.noun
+        consequents = [f"the {noun} is in cluster {n + 1}" for n in range(patterns.count)]
+    else:
+        scale = patterns.categories or thirds(patterns.levels[:earlier])
+        target = Variable(patterns.variable, patterns.unit, scale)
+        outcomes = scale.of(patterns.levels)
+        consequents = [target.at(level) for level in range(len(scale.names))]
+
+    limits = (earlier, options.min_support, options.min_confidence, options.conditions)
+
+    def compute() -> Mined:
+        report_progress("Mining rules")
+        return mine(levels, outcomes, *limits)
+
+    key = [patterns.key, options.statistic, columns, variables, outcomes.tolist(), limits]
+    slow = combinations_of(levels, options.conditions) > QUICK_COMBINATIONS
+    mined = dataset.cache.get("patterns-rules", key, compute, slow=slow)
+    account = _account(patterns, mined, earlier) if variables else NO_VARIABLES
+    return Explanation(variables, levels, outcomes, consequents, earlier, mined, account)
+
+
+def _account(patterns: Patterns, mined: Mined, earlier: int) -> str:
+    """Where the rules come from, and how many stood up."""
+    noun, names, rules = patterns.cutting.noun, patterns.names, mined.rules
+    source = f"{counted(earlier, noun)} up to {names[earlier - 1]}"
+    if not mined.strong:
+        return f"No rule has the support and confidence asked for in the {source}."
+    text = (
+        f"{counted(mined.strong, 'rule')} mined on the {source}; "
+        f"{mined.pruned:,} pruned as no better than a simpler one"
+    )
+    if not rules:
+        return f"{text}."
+    kept = f"the {'strongest ' * (mined.strong - mined.pruned > len(rules))}{len(rules)} left"
+    if earlier == len(names):
+        return f"{text}. None of {kept} was checked on other {noun}s, so any may be chance."
+    confirmed = sum(rule.verdict == CONFIRMED for rule in rules)
+    later = counted(len(names) - earlier, f"later {noun}")
+    return f"{text}. Of {kept}, {confirmed or 'none'} confirmed on the {later}."

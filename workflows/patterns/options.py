@@ -1,0 +1,91 @@
+"""The choices behind a set of patterns, as the page, the command and the API all take them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...analysis.hierarchy import METHODS
+from ...analysis.patterns.clusters import DISTANCES, MOST_CLUSTERS
+from ...analysis.patterns.windows import FEWEST_POINTS, SHAPES
+from ...data.errors import InputError
+
+Thresholds = str | Sequence[float | str]
+
+EPISODES = "episodes"
+CHOICES = {
+    "shape": SHAPES,
+    "distance": tuple(DISTANCES),
+    "linkage": METHODS,
+    "statistic": ("mean", "max", "min"),
+    "towards": ("cluster", "level"),
+    "protocol": ("held-out", "paper"),
+}
+LIMITS = {
+    "points": (FEWEST_POINTS, 1500),
+    "band_hours": (0, 100_000),
+    "power": (1, 20),
+    "clusters": (1, MOST_CLUSTERS),
+    "min_support": (0, 1),
+    "min_confidence": (0, 1),
+    "conditions": (1, 5),
+    "later_share": (0.1, 0.9),
+}
+_UNITS_S = {"m|mins?|minutes?": 60, "h|hrs?|hours?": 3600, "d|days?": 86_400, "w|weeks?": 604_800}
+_LONGEST_S = 3660 * 86_400
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/patterns.md describes each. Where one is None, the data decide."""
+
+    window: str | None = None
+    label: str | None = None
+    timezone: str | None = None
+    points: int = 96
+    shape: str = "auto"
+    distance: str = "dtw"
+    band_hours: float | None = None
+    power: float = 3.0
+    linkage: str = "complete"
+    clusters: int | None = None
+    statistic: str = "mean"
+    ozone: str | None = None
+    thresholds: Thresholds | None = None
+    towards: str = "cluster"
+    using: Sequence[str] | None = None
+    bins: Mapping[str, Thresholds] = field(default_factory=dict)
+    min_support: float = 0.01
+    min_confidence: float = 0.5
+    conditions: int = 3
+    later_share: float = 1 / 3
+    protocol: str = "held-out"
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not “{value}”.")
+        for name, (low, high) in LIMITS.items():
+            if (value := getattr(self, name)) is None:
+                continue
+            whole = name in ("points", "clusters", "conditions")
+            if not low <= value <= high or (whole and not hasattr(value, "__index__")):
+                raise InputError(
+                    f"{name.replace('_', ' ')} must be a {'whole ' * whole}number from {low:,} to "
+                    f"{high:,}, not {value}."
+                )
+
+
+def window_seconds(window: str) -> int:
+    """The length of ``day``, ``6h``, ``90 min`` or ``2 weeks``; 0 for ``episodes``."""
+    text = str(window).strip().lower()
+    if text in (EPISODES, "episode"):
+        return 0
+    for spelling, seconds in _UNITS_S.items():
+        if found := re.fullmatch(rf"(\d{{1,9}}(?:[.,]\d+)?)? ?(?:{spelling})", text):
+            length = round(float((found[1] or "1").replace(",", ".")) * seconds)
+            if 0 < length <= _LONGEST_S:
+                return length
+    raise InputError(
+        f"“{window}” is not a window. Give “episodes”, or a length of up to ten years such as "
+        "30min, 6h, 1d or 2w."
+    )

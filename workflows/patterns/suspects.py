@@ -1,0 +1,50 @@
+"""Windows whose label disagrees with their cluster, as spans for Timeline."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...analysis.errors import AnalysisError
+from ...analysis.tremor import UNLABELLED
+from .options import EPISODES
+from .result import Patterns, find_patterns
+
+if TYPE_CHECKING:
+    from ..series.dataset import SeriesDataset
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """Samples [start, stop) carry ``label``; ``agreement`` of their peers are ``suggested``."""
+
+    start: int
+    stop: int
+    label: int
+    suggested: int
+    agreement: float
+    reason: str
+
+
+def disagreements(patterns: Patterns) -> list[Disagreement]:
+    names, noun = patterns.dataset.classes().names, patterns.cutting.noun
+    return [
+        Disagreement(
+            *(found.start, found.stop, found.label, found.suggested, found.agreeing / found.peers),
+            f"This {noun} is {'unlabelled' if found.label == UNLABELLED else names[found.label]}, "
+            f"but {found.agreeing:,} of the {found.peers:,} others with its pattern of "
+            f"{patterns.variable} are {names[found.suggested]}.",
+        )
+        for found in patterns.dissenters()
+    ]
+
+
+def disagreeing_windows(dataset: SeriesDataset) -> list[Disagreement]:
+    """From the days and the episodes as Patterns first shows them; the most agreed first."""
+    found: dict[tuple[int, int], Disagreement] = {}
+    for window in (None, EPISODES) if len(dataset.classes()) else ():
+        with suppress(AnalysisError):  # too few windows, or too many: nothing to say
+            for span in disagreements(find_patterns(dataset, window=window)):
+                found.setdefault((span.start, span.stop), span)
+    return sorted(found.values(), key=lambda span: (-span.agreement, span.start))
