@@ -51,7 +51,9 @@ def real_data(project, full):
     folder = SHARED / "tremor" / "montserrat_1996"
     series = project.import_series(folder / "rsam.csv", labels=folder / "labels.csv")
     print_result("Montserrat, collapse", series, label="collapse")
-    print_result("Montserrat, collapse, to September", series, label="collapse", end="1996-09")
+    print_result(
+        "Montserrat, collapse, validation 15%", series, label="collapse", validation_share=0.15
+    )
     print_result(
         "Montserrat, collapse, paper's protocol", series, label="collapse", protocol="paper"
     )
@@ -59,7 +61,7 @@ def real_data(project, full):
 
 
 def poisson(project, count):
-    catalogues = [poisson_catalogue(project, seed) for seed in range(100, 100 + count)]
+    catalogues = [poisson_catalogue(project, seed) for seed in range(200, 200 + count)]
     for protocol in ("validation", "paper"):
         results = [catalog.forecast(4.8, protocol=protocol) for catalog in catalogues]
         mcc = np.array([result.chosen.values["mcc"] for result in results])

@@ -15,7 +15,7 @@ from tremorlens.workflows.rare.engine import ask
 
 
 def with_bit_sets(alarms, truth):
-    """The fastest plain way: each ensemble is a smaller one ANDed with a member, as big integers."""
+    """A fast plain way: each ensemble is a smaller one ANDed with a member, as big integers."""
     members = [int.from_bytes(np.packbits(row)) for row in alarms]
     positives = int.from_bytes(np.packbits(truth))
     raised = {(number,): bits for number, bits in enumerate(members)}

@@ -88,7 +88,8 @@ def require_both_classes(cases: Cases, periods: Periods) -> None:
         else "Choose a rarer target, a shorter horizon"
     )
     raise AnalysisError(
-        f"There are {reason}{f' ({spans})' if spans else ''}. {remedy} or other periods."
+        f"There are {reason}{f' ({spans})' if spans else ''}. "
+        f"{remedy}, other dates, or other shares for the periods."
     )
 
 

@@ -1,4 +1,4 @@
-"""Alarms against what happened, over the test period."""
+"""What happened over time: in which period, and against which alarms."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,52 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ...analysis.rare.cases import Flags, Floats, Times
+from ...analysis.rare.cases import Cases, Flags, Floats, Times
 from ...analysis.rare.evaluation import Evaluation, Score
+from ...analysis.rare.periods import Periods, period_table
 from ..figures import ACCENT, INK, MUTED, new_figure, translucent
-from . import BLUE
+from . import BLUE, PURPLE
 
+MOST_TICKS = 1000
 MOST_LANES = 15
 LANE_PX = 19
 EVENTS_PX = 96
 FRAME_PX = 66
+
+
+def period_strip(cases: Cases, periods: Periods) -> go.Figure:
+    """Each period as a band, with a tick for every target event."""
+    colours = {"training": MUTED, "validation": PURPLE, "test": BLUE}
+    table = period_table(cases, periods)
+    bands, captions = [], []
+    for position, row in enumerate(table[table.cases > 0].itertuples()):
+        bands.append(
+            {"type": "rect", "x0": str(row.start), "x1": str(row.end), "layer": "below"}
+            | {"yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
+            | {"fillcolor": translucent(colours[row.period], 0.2)}
+        )
+        # A key in fixed places, since a period in an aftershock sequence can be a sliver.
+        swatch = f"<span style='color:{colours[row.period]}'>■</span>"
+        captions.append(
+            {"xref": "paper", "yref": "paper", "x": position / 3, "y": 1, "showarrow": False}
+            | {"xanchor": "left", "yanchor": "bottom"}
+            | {
+                "text": f"{swatch} <b>{row.period.capitalize()}</b>: {row.positives:,} of "
+                f"{row.cases:,} cases positive, target events: {row.target_events:,}"
+            }
+        )
+    targets = cases.targets[:: max(1, len(cases.targets) // MOST_TICKS)].astype("datetime64[s]")
+    ticks = {
+        **{"type": "scatter", "mode": "markers", "x": targets, "y": np.zeros(len(targets))},
+        "marker": {"symbol": "line-ns", "size": 13, "line": {"color": ACCENT, "width": 1.3}},
+        "hovertemplate": "%{x|%Y-%m-%d %H:%M} UTC<extra></extra>",
+    }
+    return new_figure(
+        [ticks],
+        xaxis={"type": "date", "showgrid": False, "title": {"text": "Time (UTC)"}},
+        yaxis={"visible": False, "fixedrange": True},
+        **{"shapes": bands, "annotations": captions, "margin": {"l": 4, "r": 4, "t": 22, "b": 36}},
+    )
 
 
 def alarm_spans(times: Times, horizon: np.timedelta64) -> tuple[Times, Times]:

@@ -72,6 +72,11 @@ def read_earthquakes(table: Table, options: ReadOptions, report: ImportReport) -
                 f"the first on line {table.lines[found[0]]}."
             )
             usable[found] = False
+    if unplaced := int(events.loc[usable, list(BOUNDS)].isna().any(axis=1).sum()):
+        report.read.append(
+            f"{table.name}: {counted(unplaced, 'earthquake')} with no epicentre, "
+            "left out only when a region is chosen."
+        )
     report.read.append(f"Magnitudes are from the column '{roles['magnitude']}'.")
     return events.loc[usable, COLUMNS]
 

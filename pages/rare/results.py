@@ -6,9 +6,9 @@ import numpy as np
 from dash import html
 
 from ...components.figures import graph
-from ...components.rare import CAPTIONS, skill
+from ...components.rare import CAPTIONS, skill, timeline
 from ...components.widgets import card, columns, notice, segments, select, stat, stats
-from ...workflows.rare import Forecast
+from ...workflows.rare import Forecast, Settings
 from ...workflows.rare.engine import ask
 from ..page import View, param
 from ..waiting import section
@@ -25,10 +25,18 @@ def layout(view: View) -> list[Any]:
         [html.H2(question.text), html.P(" ".join(question.remarks()), className="soft")],
         className="rare-asked",
     )
+    cases = question.cases.labelled()
+    strip = timeline.period_strip(cases, Settings(**form.settings_options(view)).split(cases))
+    periods = card(
+        f"Periods, and the {question.events} in them",
+        graph(strip, "periods", 92, config={"displayModeBar": False}),
+    )
+    answer = html.Div(section(_answer, view), className="stack")
     return [
         heading,
         *(notice(caution, "warning") for caution in question.cautions),
-        html.Div(section(_answer, view), className="stack"),
+        # A catalogue's own plots already show its events over time.
+        *([answer, periods] if view.dataset.kind == "catalog" else [periods, answer]),
         tables.balance(question),
     ]
 

@@ -151,7 +151,7 @@ def test_chile_is_not_taken_as_uniform(project):
     assert "Completeness changes" in ask(chile, magnitude=5, cutoff=3).cautions[0]
     result = chile.forecast(5, end="2008")
     assert result.question.cautions == ()
-    assert result.verdict.finding in ("none", "clustering")
+    assert result.verdict.finding == "none"
 
 
 def test_montserrat_has_too_few_late_collapses_to_judge(project):

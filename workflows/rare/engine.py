@@ -129,11 +129,7 @@ def answer(dataset: Dataset, question: Question, settings: Settings) -> Forecast
             f"There are {len(cases.times):,} cases, and the limit is {MAX_CASES:,}. "
             "Choose a shorter period, or for a catalogue a smaller region or a higher cutoff."
         )
-    split = (
-        periods.as_in_paper(cases)
-        if settings.protocol == "paper"
-        else periods.with_validation(cases, settings.training_share, settings.validation_share)
-    )
+    split = settings.split(cases)
     periods.require_both_classes(cases, split)
     # The cases stand for every choice and label that made them.
     content = hashlib.sha256(cases.features.tobytes() + cases.labels.tobytes()).hexdigest()

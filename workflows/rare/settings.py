@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ...analysis.rare import periods
+from ...analysis.rare.cases import Cases
 from ...analysis.rare.ensembles import Rule
 from ...data.errors import InputError
 
@@ -51,3 +53,9 @@ class Settings:
     @property
     def ranking(self) -> str:
         return self.rank_by or ("ppv" if self.protocol == "paper" else "mcc")
+
+    def split(self, cases: Cases) -> periods.Periods:
+        """The periods of some labelled cases under this protocol."""
+        if self.protocol == "paper":
+            return periods.as_in_paper(cases)
+        return periods.with_validation(cases, self.training_share, self.validation_share)

@@ -35,7 +35,7 @@ class Verdict:
 
 
 def judge(evaluation: Evaluation, chosen: Score, events: str) -> Verdict:
-    """Skill is claimed only where a 95% interval of MCC, on cases never chosen by, excludes 0."""
+    """Skill needs a model that passed selection, and on later cases an interval of MCC above 0."""
     count = int(evaluation.test_targets.sum())
     recent = evaluation.baselines[1]
     finding: Finding
@@ -52,6 +52,12 @@ def judge(evaluation: Evaluation, chosen: Score, events: str) -> Verdict:
         finding, why = "none", "The interval of its MCC does not lie above 0, which is chance."
         if chosen.values["mcc"] > 0 and (share := evaluation.concentration(chosen)) > 0.5:
             why += f" One short stretch of time holds {share:.0%} of its right alarms."
+    elif not len(evaluation.selected):
+        finding = "none"
+        why = (
+            f"Its lead over that rule is {_range(chosen.lead)}, and a model that failed on one "
+            "period earns no claim from another."
+        )
     else:
         finding = "skill" if chosen.after_quiet[0] > 0 else "sequences"
         finding = finding if chosen.beats_recent else "clustering"
