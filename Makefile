@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+APT_INSTALL = [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
+	&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
 
-.PHONY: run test check browser bench
+.PHONY: run test check browser proxy bench
 
 run: .venv/installed
 	$(BIN)/python app.py $(ARGS)
 
-test: check browser
+test: check browser proxy
 	$(BIN)/pytest -n 2 $(ARGS)
 
 check: .venv/installed-test
@@ -19,9 +21,12 @@ check: .venv/installed-test
 # Chromium from PATH, else Debian's package when root, else Playwright's own build.
 browser: .venv/installed-test
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; } \
+	|| { $(APT_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium
+
+# The test of the deployment guide skips where nginx is absent and cannot be installed.
+proxy:
+	-@command -v nginx >/dev/null || { $(APT_INSTALL) nginx-light openssl; }
 
 bench: .venv/installed-bench browser
 	$(BIN)/python benchmarks/run_all.py $(ARGS)

@@ -26,7 +26,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle
 _AXIS = {
     **{"gridcolor": GRID, "linecolor": GRID, "zerolinecolor": GRID, "tickcolor": GRID},
     **{"automargin": True, "title": {"standoff": 6, "font": {"size": 11}}},
-    "tickfont": {"size": 10},
+    **{"tickfont": {"size": 10}, "ticklabelstandoff": 3},
 }
 TEMPLATE = {
     "layout": {

@@ -48,12 +48,24 @@ SCHEMA = (
         id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
         event_id TEXT NOT NULL, reviewer TEXT NOT NULL, labels TEXT NOT NULL,
         imported_at TEXT NOT NULL)""",
+    """CREATE TABLE samples (
+        id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
+        drawn_at TEXT NOT NULL, event_ids TEXT NOT NULL)""",
     """CREATE TABLE accounts (
         name TEXT PRIMARY KEY, secret_hash TEXT NOT NULL UNIQUE, read_only INTEGER NOT NULL,
         created_at TEXT NOT NULL, revoked_at TEXT)""",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
 
+CAUSES = {
+    "BUSY": "another program has locked it",
+    "FULL": "the disk is full",
+    "IOERR": "the disk is full or failing",
+    "READONLY": "it or its folder is read-only",
+    "CANTOPEN": "its folder is read-only, or has gone",
+    "CORRUPT": "it is damaged, and should be restored from a backup",
+    "NOTADB": "it is damaged, and should be restored from a backup",
+}
 DECISION_COLUMNS = ", ".join(Decision._fields)
 
 
@@ -95,7 +107,9 @@ class Store:
             ):
                 yield db
         except sqlite3.DatabaseError as error:
-            raise StoreError(f"Cannot use {self.path}: {error}. Nothing was changed.") from error
+            name = getattr(error, "sqlite_errorname", "")
+            cause = next((text for code, text in CAUSES.items() if code in name), error)
+            raise StoreError(f"Cannot use {self.path}: {cause}. Nothing was changed.") from error
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

@@ -6,7 +6,6 @@ from werkzeug.wrappers import Response as AnyResponse
 from ..workflows import Project
 from ..workflows.access import signed_in
 
-SIGN_IN_PATH = "sign-in"
 COOKIE_DAYS = 365
 ADVICE = "Open your personal sign-in link. Whoever runs this server can make you a new one."
 PAGE = f"""<!DOCTYPE html><html lang="en"><title>Sign in · Tremorlens</title>
@@ -16,7 +15,7 @@ PAGE = f"""<!DOCTYPE html><html lang="en"><title>Sign in · Tremorlens</title>
 
 
 def _refusal() -> Response:
-    wants_page = request.accept_mimetypes.best == "text/html"
+    wants_page = "text/html" in request.headers.get("Accept", "")
     return make_response(PAGE if wants_page else {"error": f"Not signed in. {ADVICE}"}, 401)
 
 
@@ -41,7 +40,7 @@ def require_sign_in(server: Flask, project: Project, always: bool, secure: bool)
         if token := g.pop("account_token", None):
             signed_in.reset(token)
 
-    @server.get(f"/{SIGN_IN_PATH}")
+    @server.get("/sign-in", provide_automatic_options=False)
     def sign_in() -> AnyResponse:
         secret = request.args.get("key", "")
         if project.accounts.holding(secret) is None:

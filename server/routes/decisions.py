@@ -43,7 +43,7 @@ def record() -> tuple[dict[str, Any], int]:
             for sent in operations:
                 try:
                     open_dataset(str(sent.get("dataset"))).record_operations([_operation(sent)])
-                except InputError as error:
+                except (InputError, UnicodeError, OverflowError) as error:
                     refused[str(sent.get("id"))] = str(error)
             return {"refused": refused}, 200
     raise InputError("Expected a list of operations.")

@@ -16,14 +16,16 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 class Server:
     """``python app.py PROJECT`` on a free loopback port."""
 
-    def __init__(self, project, *options):
+    def __init__(self, project, *options, own_group=False):
         self.command = [sys.executable, ROOT / "app.py", "serve", project, "--no-browser", *options]
-        self.port = 0
+        self.port, self.own_group = 0, own_group
         self.start()
 
     def start(self):
         command = [*self.command, "--port", str(self.port)]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, start_new_session=self.own_group
+        )
         found = re.search(r"http://\S+:(\d+)/\S*", self.process.stdout.readline())
         assert found, "the server did not start"
         self.url, self.port = found[0], int(found[1])
@@ -55,7 +57,9 @@ def new_page(browser, width=1366, height=768, **options):
     page.problems = []
 
     def check_request(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+        if not request.url.startswith(
+            ("http://127.0.0.1:", "https://127.0.0.1:", "file:", "data:", "blob:")
+        ):
             page.problems.append(f"outside request to {request.url}")
 
     page.on("request", check_request)

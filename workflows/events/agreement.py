@@ -60,7 +60,7 @@ def _single(shared: Sequence[tuple[Opinion, Opinion]]) -> tuple[list[Opinion], l
 
 def agreement(dataset: EventsDataset) -> Agreement:
     opinions = independent_opinions(dataset)
-    by_event = defaultdict(list)
+    by_event: dict[int, list[Opinion]] = defaultdict(list)
     for given in opinions.values():
         for row, opinion in given.items():
             by_event[row] += [opinion] if opinion else []

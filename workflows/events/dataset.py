@@ -22,6 +22,7 @@ from .state import GROUP, MODES, NO_LABEL, LabelState, replay
 
 if TYPE_CHECKING:
     from .agreement import Agreement
+    from .audit import Audit
     from .judging import Judge
 
 THRESHOLD = 0.5
@@ -88,6 +89,13 @@ class EventsDataset(Dataset):
         from .judging import Judge  # the analysis libraries are slow to load
 
         return Judge(self)
+
+    @cached_property
+    def audit(self) -> "Audit":
+        """The blind sample, which tells how many wrong labels are left."""
+        from .audit import Audit
+
+        return Audit(self, self._store)
 
     def prepare(self) -> None:
         """Compare the events now, if that is not cached yet. Everything after it is quick."""

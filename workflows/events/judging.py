@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...analysis import ranking as rankers
 from ...analysis.mislabels.traces import Traces
-from ...analysis.ranking import Evidence, Labels, Ranker, Ranking
+from ...analysis.ranking import Evidence, Labels, LookAlikes, Ranker, Ranking
 from ...data.errors import InputError
 from ..progress import report_progress
 from .state import NO_LABEL, LabelState
@@ -57,9 +57,11 @@ class Verdicts:
     @cached_property
     def waiting(self) -> np.ndarray:
         """The undecided rows with a usable signal: most suspect first, unscored last."""
-        rows = self.ranking.evidence.rows if self.ranking else np.arange(len(self.score))
-        rows = rows[~self.state.opened[rows]]
-        return rows[np.argsort(-self.score[rows], kind="stable")]
+        if self.ranking is None:
+            return np.flatnonzero(~self.state.opened)
+        usable = self.ranking.evidence.rows
+        rows = np.r_[self.ranking.order, usable[np.isnan(self.score[usable])]]
+        return rows[~self.state.opened[rows]]
 
     def reason(self, row: int) -> str:
         if self.ranking is None:
@@ -94,7 +96,7 @@ class Judge:
         self._latest: dict[str, Verdicts] = {}
         self._lock = threading.Lock()
 
-    @property
+    @cached_property
     def has_signals(self) -> bool:
         stored = self._stored
         sources = (stored.waveforms, stored.features, stored.dissimilarities)
@@ -146,3 +148,43 @@ class Judge:
                 latest = Verdicts(state, latest.ranking, threshold)
             self._latest[method] = latest
             return latest
+
+    @cached_property
+    def twins(self) -> dict[int, int]:
+        """Each row that seems to be in the catalogue twice, and its other entry; pair by pair."""
+        pairs = rankers.duplicates(self.evidence()).pairs.tolist() if self.has_signals else []
+        return {row: other for a, b in pairs for row, other in ((a, b), (b, a))}
+
+    def like_no_class(self, verdicts: Verdicts) -> np.ndarray:
+        """Rows, strangest first."""
+        if not self.has_signals:
+            return np.empty(0, int)
+        return rankers.like_no_class(self.evidence(), verdicts.state.current).rows
+
+    def follow_up(self, verdicts: Verdicts, reviewer: str = "") -> LookAlikes:
+        """The look-alikes of the latest change, by this reviewer or by anyone."""
+        if verdicts.ranking is None:
+            return LookAlikes(NO_LABEL, NO_LABEL, np.empty(0, int), np.empty(0))
+        state = verdicts.state
+        changes = [(state.last_word(row), row) for row in np.flatnonzero(state.changed).tolist()]
+        own = sorted(
+            (last.revision, row) for last, row in changes if reviewer in ("", last.reviewer)
+        )
+        return rankers.look_alikes(verdicts.ranking, [row for _, row in own])
+
+    def station_warning(self, clusters: np.ndarray | None = None) -> str:
+        """Whether site effects may pass for classes, in words; by default for k-means."""
+        labels = self._dataset.state().current
+        effect = self.has_signals and rankers.station_effect(self.evidence(), labels, clusters)
+        if effect and effect.follows_station:
+            return (
+                f"The clusters follow the station, not the class: which stations recorded an event "
+                f"explains {effect.clusters_by_station:.0%} of its cluster, and its class "
+                f"{effect.clusters_by_class:.0%}. A label at odds with them may be right."
+            )
+        if effect and effect.confounded:
+            return (
+                f"Station and class are confounded: which stations recorded an event explains "
+                f"{effect.classes_by_station:.0%} of its class, so site effects can mislead."
+            )
+        return ""

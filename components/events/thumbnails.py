@@ -1,0 +1,48 @@
+"""Small pictures of records, as data URIs."""
+
+from base64 import b64encode
+from io import BytesIO
+
+import numpy as np
+
+from ...analysis.exhibit import Wiggle, Window
+from ...analysis.signals import Spectrogram
+from .evidence import HEAT
+
+WIDTH, HEIGHT = 1000, 200
+POINTS = 500
+COLUMNS = 110
+
+
+def _uri(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def waveform_thumbnail(wiggle: Wiggle, window_s: Window) -> str:
+    """Black on clear; pages use it as a mask, to take the theme's ink."""
+    known = np.isfinite(wiggle.values)
+    x = (wiggle.times_s[known] - window_s[0]) / (window_s[1] - window_s[0]) * WIDTH
+    y = (1 - wiggle.values[known]) * HEIGHT / 2
+    pens = np.where(np.r_[False, known[:-1]][known], "L", "M")
+    path = "".join(map("{}{} {}".format, pens.tolist(), *np.array([x, y], dtype=int).tolist()))
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
+        f'preserveAspectRatio="none"><path d="{path}" fill="none" stroke="#000" '
+        'stroke-width=".7" vector-effect="non-scaling-stroke"/></svg>'
+    )
+    return _uri("svg+xml", svg.encode())
+
+
+def spectrogram_thumbnail(picture: Spectrogram, top_hz: float) -> str:
+    """Every picture reaches ``top_hz``, whatever its record's rate, so that they compare."""
+    from PIL import Image
+
+    wanted = np.searchsorted(picture.frequencies_hz, np.linspace(top_hz, 0, 64))
+    level = np.vstack([picture.level, np.zeros_like(picture.level[:1])])[wanted]
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in HEAT])
+    places = np.linspace(0, 255, len(HEAT))
+    palette = np.array([np.interp(np.arange(256), places, part) for part in stops.T], np.uint8)
+    image, content = Image.fromarray(level), BytesIO()
+    image.putpalette(palette.T.tobytes())
+    image.save(content, "png", compress_level=1)
+    return _uri("png", content.getvalue())

@@ -1,0 +1,77 @@
+"""The list beside the event, as data for the page's script."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...workflows.events.dataset import EventsDataset
+from ...workflows.events.judging import Verdicts
+from ...workflows.events.lists import LISTS, listed
+from ..page import View
+from .options import query_of, verdicts_of
+
+ROWS_AT_ONCE = 60
+UNDO_DEPTH = 200
+
+
+def entry(dataset: EventsDataset, verdicts: Verdicts, row: int, blind: bool) -> dict[str, Any]:
+    """One line of the list. Classes are positions; a blind line holds nothing that hints at one."""
+    time = dataset.stored.times[row]
+    line = {
+        "id": dataset.stored.ids[row],
+        "time": "" if np.isnat(time) else np.datetime_as_string(time, "ms").replace("T", " "),
+    }
+    if blind:
+        return line | {"blind": True, "label": -1, "suggested": -1, "alternative": -1, "status": ""}
+    state, score = verdicts.state, verdicts.score[row]
+    return line | {
+        **{"label": int(state.current[row]), "status": state.status(row)},
+        **{"suggested": int(verdicts.suggested[row]), "flagged": bool(verdicts.flagged[row])},
+        "alternative": int(verdicts.alternative[row]),
+        "score": None if np.isnan(score) or state.decided[row] else float(score),
+    }
+
+
+def _undoable(dataset: EventsDataset, reviewer: str) -> list[dict[str, Any]]:
+    operations: dict[str, list[str | None]] = {}
+    for decision in reversed(dataset.standing()):
+        if decision.reviewer == reviewer:
+            if decision.operation not in operations and len(operations) == UNDO_DEPTH:
+                break
+            operations.setdefault(decision.operation, []).append(decision.event_id)
+    return [{"id": id, "events": events[::-1]} for id, events in reversed(operations.items())]
+
+
+def next_rows(
+    view: View, reviewer: str, skip: np.ndarray, on_screen: Sequence[int], browsing: bool
+) -> dict[str, Any]:
+    """The best of the list that the browser has not been through, and how far the review is."""
+    dataset, query = view.dataset, query_of(view, reviewer)
+    verdicts, chosen = verdicts_of(view, query), LISTS[query.list]
+    state, blind = verdicts.state, bool(chosen.mode)
+    everything = listed(dataset, verdicts, query)
+    unseen = everything[~np.isin(everything, skip)]
+    dealt = chosen.shared and not browsing  # scrolling far down takes nothing from others
+    rows = dataset.dealer.deal(reviewer, unseen, on_screen) if dealt else unseen
+    filtered = not blind and (query.label or query.suggested or query.text.strip())
+    when_empty = "No event matches the filters." if filtered else chosen.when_empty
+    answer = {
+        "rows": [entry(dataset, verdicts, row, blind) for row in rows[:ROWS_AT_ONCE]],
+        **{"more": len(rows) > ROWS_AT_ONCE, "total": len(everything), "mode": chosen.mode},
+        "whenEmpty": "The rest is with other reviewers." if len(rows) < len(unseen) else when_empty,
+        "classes": [
+            {"code": code, "name": name, "colour": colour}
+            for code, name, colour in zip(
+                state.classes.codes, state.classes.names, state.classes.colours, strict=True
+            )
+        ],
+        "progress": {
+            **{"events": len(dataset), "reviewed": int(state.opened.sum())},
+            **{"changed": int(state.changed.sum()), "flagged": int(verdicts.flagged.sum())},
+        },
+        "alike": 0 if blind else len(dataset.judge.follow_up(verdicts, reviewer).rows),
+    }
+    if not len(skip):
+        answer["undoable"] = _undoable(dataset, reviewer)
+    return answer

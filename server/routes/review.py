@@ -1,0 +1,40 @@
+"""What the Review page's script asks for: the next part of a list, and one event's card."""
+
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, Response, request
+from plotly.io.json import to_json_plotly
+
+from ...pages.page import View, open_dataset
+from ...pages.review import cards, queue
+from ...workflows.access import acting_name
+
+blueprint = Blueprint("review", __name__)
+
+
+def _view() -> tuple[View, dict[str, Any]]:
+    sent = request.get_json()
+    params = {name: str(value) for name, value in sent["params"].items()}
+    return View(open_dataset(sent["dataset"], "events"), params), sent
+
+
+def _json(answer: dict[str, Any]) -> Response:
+    return Response(to_json_plotly(answer), mimetype="application/json")
+
+
+@blueprint.post("/review/queue")
+def next_rows() -> Response:
+    view, sent = _view()
+    skip = np.array([view.dataset.row(event_id) for event_id in sent["skip"]], dtype=int)
+    on_screen = [view.dataset.row(sent["current"])] if sent.get("current") else []
+    browsing = bool(sent.get("browsing"))
+    return _json(
+        queue.next_rows(view, acting_name(str(sent["reviewer"])), skip, on_screen, browsing)
+    )
+
+
+@blueprint.post("/review/card")
+def card() -> Response:
+    view, sent = _view()
+    return _json(cards.card(view, view.dataset.row(sent["id"])))

@@ -1,0 +1,144 @@
+"""The paper's clusterings of a data set, and its two result tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ...analysis import ranking
+from ...analysis.hierarchy import Tree, build_tree
+from ...analysis.mislabels.clusterings import (
+    LINKAGES,
+    TITLES,
+    Clusterings,
+    cross_table,
+    is_degenerate,
+    match_clusters,
+)
+from ...analysis.mislabels.experiment import Experiment, run_experiment
+from ...analysis.mislabels.projection import map_2d
+from ...data.errors import InputError
+from ..cache import digest
+from ..progress import report_progress
+from .dataset import EventsDataset
+from .state import LabelState
+
+MATRICES = ("paper", "combined")
+QUICK_SIZE = 800  # up to this many events, the paper's tables take less time than starting a job
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """All arrays follow ``rows``: the catalogue, or a random sample of a large one."""
+
+    state: LabelState
+    rows: np.ndarray
+    matrix: np.ndarray
+    tree: Tree
+    points: np.ndarray
+    clusters: np.ndarray
+    matched: np.ndarray
+    """The class that each event's cluster stands for, or -1."""
+    degenerate: bool
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.state.current[self.rows]
+
+    def by_class(self) -> pd.DataFrame:
+        """Events per cluster and class."""
+        names, count = self.state.classes.names, int(self.clusters.max()) + 1
+        counts = cross_table(self.clusters, self.labels, (count, len(names)))
+        stands_for = np.full(count, -1)
+        stands_for[self.clusters] = self.matched
+        front = {
+            "Cluster": [f"{n + 1}" for n in range(count)],
+            "Stands for": self.state.names(stands_for),
+        }
+        titles = [f"{name} " if name in front else name for name in names]
+        return pd.DataFrame(front | dict(zip(titles, counts.T, strict=True)))
+
+
+def _matrix(dataset: EventsDataset, which: str) -> np.ndarray:
+    if which not in MATRICES:
+        raise InputError(f"Unknown matrix “{which}”. Choose from {', '.join(MATRICES)}.")
+    evidence = dataset.judge.evidence()
+    return evidence.paper_matrix if which == "paper" else evidence.combined_matrix
+
+
+def tree_of(dataset: EventsDataset, which: str, method: str) -> Tree:
+    """k-means and k-centres have no tree, so their events are ordered by complete linkage."""
+    linkage, matrix = method if method in LINKAGES else "complete", _matrix(dataset, which)
+    key = [ranking.EVIDENCE_ALGORITHM_VERSION, which, linkage]
+    return dataset.cache.get("tree", key, partial(build_tree, matrix, linkage), slow=False)
+
+
+def points_of(dataset: EventsDataset, which: str) -> np.ndarray:
+    key, matrix = [ranking.EVIDENCE_ALGORITHM_VERSION, which], _matrix(dataset, which)
+    return dataset.cache.get("map", key, partial(map_2d, matrix), slow=False)
+
+
+def cluster(
+    dataset: EventsDataset, method: str = "complete", k: int | None = None, matrix: str = "paper"
+) -> Clustering:
+    """``k`` defaults to the number of classes in use, as in the paper."""
+    state, rows = dataset.state(), dataset.judge.evidence().sample
+    labels, tree, values = (
+        state.current[rows],
+        tree_of(dataset, matrix, method),
+        _matrix(dataset, matrix),
+    )
+    k = min(k or max(len(np.unique(labels[labels >= 0])), 2), len(rows))
+    key = [ranking.EVIDENCE_ALGORITHM_VERSION, matrix, method, k]
+    find = partial(Clusterings(values, {method: tree}).clusters, method, k)
+    clusters = dataset.cache.get("clusters", key, find, slow=False)
+    labelled = (labels >= 0).any()
+    matched = match_clusters(clusters, labels) if labelled else labels
+    degenerate = len(np.unique(labels[labels >= 0])) > 1 and is_degenerate(matched, labels)
+    points = points_of(dataset, matrix)
+    return Clustering(state, rows, values, tree, points, clusters, matched, degenerate)
+
+
+@dataclass(frozen=True)
+class PaperTables:
+    """Means and standard deviations over ten runs.
+
+    Each row of ``errors`` but the first is circular: the classifier is scored on labels that were
+    made from its own input.
+    """
+
+    mismatches: pd.DataFrame
+    errors: pd.DataFrame
+    events: int
+    training_sizes: dict[str, int]
+
+
+def paper_tables(
+    dataset: EventsDataset, classes: Sequence[str] | None = None, corrected: bool = False
+) -> PaperTables:
+    """For all classes or some, on the labels as imported, or as ``corrected`` so far."""
+    state, evidence = dataset.state(), dataset.judge.evidence()
+    names = state.classes.names
+    if unknown := set(classes or ()) - set(names):
+        raise InputError(f"“{dataset.name}” has no class “{min(unknown)}”.")
+    chosen = None if classes is None else sorted(map(names.index, classes))
+    labels = (state.current if corrected else state.original)[evidence.sample]
+
+    def run() -> Experiment:
+        report_progress("Clustering and classifying, ten times over")
+        return run_experiment(evidence.paper_matrix, labels, chosen)
+
+    found = dataset.cache.get(
+        "paper",
+        [ranking.EVIDENCE_ALGORITHM_VERSION, ranking.PAPER_ALGORITHM_VERSION, chosen, corrected],
+        run,
+        labels=digest(labels.tolist()),
+        slow=len(labels) > QUICK_SIZE,
+    )
+    mismatches = pd.DataFrame(found.mismatches).replace({"method": TITLES})
+    own = "corrected" if corrected else "original"
+    errors = pd.DataFrame(found.errors).replace({"labels": TITLES | {"original": own}})
+    sizes = zip(found.classes, found.training_sizes, strict=True)
+    return PaperTables(mismatches, errors, found.n_events, {names[at]: n for at, n in sizes})

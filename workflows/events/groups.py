@@ -1,0 +1,23 @@
+"""Sets of events to be reviewed together."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...data.errors import InputError
+from ..cache import digest
+from .dataset import EventsDataset
+
+
+def save_selection(dataset: EventsDataset, rows: Iterable[int]) -> str:
+    """A short name for a selection, which would not fit in a URL."""
+    ids = dataset.stored.ids[list(rows)].tolist()
+    dataset.cache.note(f"selection {digest(ids)}", ids)
+    return digest(ids)
+
+
+def load_selection(dataset: EventsDataset, name: str) -> np.ndarray:
+    ids = dataset.cache.recall(f"selection {name}")
+    if ids is None:
+        raise InputError("That selection has been cleared. Make it again on the Clusters page.")
+    return np.array([*map(dataset.row, ids)], dtype=int)

@@ -1,0 +1,159 @@
+"""The lists of events that a reviewer can work through, filtered and sorted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .dataset import THRESHOLD, EventsDataset
+from .judging import Verdicts
+from .state import AUDIT, NO_LABEL, SECOND
+
+SORTS = ("rank", "score", "time", "id", "label", "suggested")
+
+
+@dataclass(frozen=True)
+class Query:
+    """``label`` and ``suggested`` are class names, and ``text`` is sought in ids and times."""
+
+    list: str = "queue"
+    label: str = ""
+    suggested: str = ""
+    text: str = ""
+    sort: str = "rank"
+    descending: bool = False
+    method: str = "learning"
+    threshold: float = THRESHOLD
+    reviewer: str = ""
+
+
+Rows = Callable[[EventsDataset, Verdicts, Query], np.ndarray]
+
+
+@dataclass(frozen=True)
+class EventList:
+    """A ``shared`` list is dealt out among its reviewers. One with a ``mode`` is blind."""
+
+    title: str
+    when_empty: str
+    rows: Rows
+    shared: bool = False
+    mode: str = ""
+
+
+def _waiting_where(wanted: Callable[[Verdicts], np.ndarray]) -> Rows:
+    return lambda _, verdicts, __: verdicts.waiting[wanted(verdicts)[verdicts.waiting]]
+
+
+def _where(wanted: Callable[[EventsDataset, Verdicts], np.ndarray]) -> Rows:
+    return lambda dataset, verdicts, _: np.flatnonzero(wanted(dataset, verdicts))
+
+
+def _latest_first(verdicts: Verdicts, wanted: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(wanted)
+    history = verdicts.state.history
+    return rows[
+        np.argsort([-history[row][-1].revision if row in history else 0 for row in rows.tolist()])
+    ]
+
+
+def _shuffled(wanted: np.ndarray) -> np.ndarray:
+    """In one fixed random order, so that a reload does not shuffle the list."""
+    order = np.random.default_rng(0).permutation(len(wanted))
+    return order[wanted[order]]
+
+
+def _audit(dataset: EventsDataset, verdicts: Verdicts, _: Query) -> np.ndarray:
+    order = dataset.audit.order()
+    return order[~verdicts.state.opened[order]]
+
+
+def _second(dataset: EventsDataset, verdicts: Verdicts, query: Query) -> np.ndarray:
+    """Events that others have decided: those with the fewest opinions first."""
+    state = verdicts.state
+    opinions = np.zeros(len(state.current), int)
+    for row, decisions in state.history.items():
+        reviewers = {decision.reviewer for decision in decisions}
+        opinions[row] = 0 if query.reviewer in reviewers else len(reviewers)
+    rows = _shuffled((opinions > 0) & (dataset.stored.problems == ""))
+    return rows[np.argsort(opinions[rows], kind="stable")]
+
+
+LISTS = {
+    "queue": EventList(
+        "To review", "Every event has been reviewed.", lambda _, v, __: v.waiting, shared=True
+    ),
+    "flagged": EventList(
+        "Flagged",
+        "No event is flagged now. A blind sample will tell how many errors are left.",
+        _waiting_where(lambda verdicts: verdicts.flagged),
+        shared=True,
+    ),
+    "unlabelled": EventList(
+        "Unlabelled",
+        "Every event has a label.",
+        _waiting_where(lambda verdicts: verdicts.state.current == NO_LABEL),
+        shared=True,
+    ),
+    "strange": EventList(
+        "Like no class",
+        "Every event resembles some class.",
+        lambda dataset, verdicts, _: dataset.judge.like_no_class(verdicts),
+    ),
+    "duplicates": EventList(
+        "Duplicates",
+        "No event seems to be in the catalogue twice.",
+        lambda dataset, *_: np.array(list(dataset.judge.twins), dtype=int),
+    ),
+    "problems": EventList(
+        "Data problems",
+        "Every event has a usable signal.",
+        _where(lambda dataset, _: dataset.stored.problems != ""),
+    ),
+    "audit": EventList(
+        "Blind sample", "Draw a blind sample on the Quality page.", _audit, shared=True, mode=AUDIT
+    ),
+    "second": EventList(
+        "Second opinion",
+        "Nobody else has decided an event that you have not.",
+        _second,
+        shared=True,
+        mode=SECOND,
+    ),
+    "settle": EventList(
+        "To settle",
+        "No label is disputed, unsure or in conflict with its source.",
+        _where(lambda dataset, verdicts: dataset.disputes(verdicts.state).unsettled),
+        shared=True,
+    ),
+    "decided": EventList(
+        "Decided", "Nothing is decided yet.", lambda _, v, __: _latest_first(v, v.state.opened)
+    ),
+    "changed": EventList(
+        "Changed", "No label has changed.", lambda _, v, __: _latest_first(v, v.state.changed)
+    ),
+    "all": EventList("All events", "There are no events.", lambda d, *_: np.arange(len(d))),
+}
+
+
+def listed(dataset: EventsDataset, verdicts: Verdicts, query: Query) -> np.ndarray:
+    """The catalogue rows that the query asks for, in its order."""
+    chosen, state, stored = LISTS[query.list], verdicts.state, dataset.stored
+    rows = chosen.rows(dataset, verdicts, query)
+    if chosen.mode:  # picking from a blind list would give the labels away, and bias a sample
+        return rows
+    if query.label:
+        rows = rows[state.names(state.current[rows]) == query.label]
+    if query.suggested:
+        rows = rows[state.names(verdicts.suggested[rows]) == query.suggested]
+    if text := query.text.strip().casefold():
+        rows = rows[np.strings.find(dataset.search_text[rows], text) >= 0]
+    if query.sort == "rank":
+        return rows
+    keys = {
+        "score": np.nan_to_num(verdicts.score, nan=-1),
+        **{"time": stored.times, "id": stored.ids},
+        **{"label": state.current, "suggested": verdicts.suggested},
+    }[query.sort]
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    return rows[::-1] if query.descending else rows

@@ -1,0 +1,75 @@
+"""How a review is going, and where the wrong labels came from."""
+
+import numpy as np
+import pandas as pd
+
+from .dataset import EventsDataset
+from .judging import Verdicts
+from .state import NO_LABEL, LabelState
+
+PERIODS = {"D": "day", "W": "week", "M": "month", "Y": "year"}
+MOST_PERIODS = 24
+
+
+def _corrected(state: LabelState) -> np.ndarray:
+    """Labelling an event that had no label corrects nothing."""
+    return state.changed & (state.original != NO_LABEL)
+
+
+def errors_found(state: LabelState) -> np.ndarray:
+    """The running count of corrected labels, with events in the order first opened."""
+    rows = [row for row in state.history if state.opened[row] and state.original[row] != NO_LABEL]
+    rows.sort(key=lambda row: state.history[row][0].revision)
+    return np.r_[0, np.cumsum(_corrected(state)[rows])]
+
+
+def class_changes(state: LabelState) -> pd.DataFrame:
+    """Decided events by imported label (rows) and label now (columns)."""
+    names, rows = state.classes.names, np.flatnonzero(state.decided)
+    counts = np.zeros((len(names) + 1, len(names)), int)
+    np.add.at(counts, (state.original[rows], state.current[rows]), 1)
+    table = pd.DataFrame(counts, index=[*names, "no label"], columns=list(names))
+    return table if counts[-1].any() else table.iloc[:-1]
+
+
+def _groupings(dataset: EventsDataset) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Per way of grouping, pairs of a catalogue row and a group that it is in."""
+    stored, every = dataset.stored, np.arange(len(dataset))
+    found = {}
+    if "station" in stored.roles:
+        found["Station"] = every, stored.table[stored.roles["station"]].to_numpy()
+    if stored.waveforms is not None and len(stored.waveforms):
+        which, channels = pd.factorize(stored.waveforms.channels)
+        stations = np.array([".".join(name.split(".")[:2]) for name in channels], dtype=object)
+        found["Station"] = stored.waveforms.event, stations[which]
+    times = pd.DatetimeIndex(stored.times)
+    if times.notna().any():
+        unit = next((u for u in "DM" if times.to_period(u).nunique() <= MOST_PERIODS), "Y")
+        periods = np.datetime_as_string(stored.times, unit)  # type: ignore[call-overload]
+        found[f"{PERIODS[unit].capitalize()} (UTC)"] = every[times.notna()], periods[times.notna()]
+    if "analyst" in stored.roles:
+        found["Original analyst"] = every, stored.table[stored.roles["analyst"]].to_numpy()
+    return found
+
+
+def disagreement(dataset: EventsDataset, verdicts: Verdicts) -> dict[str, pd.DataFrame]:
+    """By station, period and original analyst: events, and those reviewed, changed and flagged."""
+    state = verdicts.state
+    facts = {"reviewed": state.decided, "changed": _corrected(state), "flagged": verdicts.flagged}
+    tables = {}
+    for title, (rows, groups) in _groupings(dataset).items():
+        pairs = pd.DataFrame({"row": rows, "group": groups}).drop_duplicates()
+        counted = pairs.assign(events=1, **{name: fact[pairs.row] for name, fact in facts.items()})
+        tables[title] = counted.drop(columns="row").groupby("group").sum().reset_index()
+    return tables
+
+
+def counts_over_time(dataset: EventsDataset, state: LabelState, period: str = "D") -> pd.DataFrame:
+    """Events per period and class, ``before`` and ``after`` review. Empty periods are left out."""
+    starts = pd.DatetimeIndex(dataset.stored.times).to_period(period).start_time
+    counts = {
+        name: pd.DataFrame({"start": starts, "label": state.names(labels)}).value_counts()
+        for name, labels in (("before", state.original), ("after", state.current))
+    }
+    table = pd.DataFrame(counts).fillna(0).astype(int).sort_index().reset_index()
+    return table[table.label != ""]
