@@ -4,6 +4,7 @@ Both get the demo's record, the same five folds and the paper's settings. The mi
 full covariance on both sides, since scikit-learn lacks the paper's shared diagonal one.
 """
 
+import sys
 import time
 from collections import defaultdict
 
@@ -28,7 +29,7 @@ from tremorlens.analysis.tremor.problem import Problem, calls
 from tremorlens.analysis.tremor.settings import PAPER_MODELS, Settings
 from tremorlens.data.simulate_tremor import STEP_S, simulate_tremor
 
-BINS = 2**15
+BINS = 2**14
 
 
 def binned_bayes(x, y, unseen, _):
@@ -66,7 +67,8 @@ def clustering(make):
 
 
 def fuzzy(x, _, unseen, amplitude):
-    start = np.random.default_rng(0).dirichlet(np.ones(3), len(x)).T
+    # From its default random start, one fold in five settles in a much worse optimum.
+    start = np.eye(3)[:, KMeans(3, n_init=3, random_state=0).fit_predict(x)]
     centres, shares, *_ = skfuzzy.cmeans(x.T, 3, 2, error=0.005, maxiter=1000, init=start)
     nearest = np.linalg.norm(unseen[:, None] - centres, axis=2).argmin(axis=1)
     return by_amplitude(shares.argmax(axis=0), amplitude, nearest)
@@ -120,9 +122,11 @@ def main():
         ).max()
         for model in PAPER_MODELS
     }
-    work = f"Nine tremor models, 5 folds, {len(y):,} samples; F1 differs by {max(gaps.values()):.4f} at most"
+    gap = max(gaps.values())
+    work = f"Nine tremor models, 5 folds, {len(y):,} samples (largest F1 difference {gap:.4f})"
     print_row(work, ours, "5×, F1 within 0.01", "plain script", theirs)
-    print("<!--", *(f"{m}: plain {seconds[m]:.1f} s, F1 gap {gaps[m]:.4f};" for m in gaps), "-->")
+    for model, gap in gaps.items():
+        print(f"{model}: plain {seconds[model]:.1f} s, F1 difference {gap:.4f}", file=sys.stderr)
 
 
 if __name__ == "__main__":

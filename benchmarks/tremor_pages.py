@@ -18,8 +18,10 @@ TIMED_KEY = """async (key) => {
     await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
-REGIONS_DRAWN = """(name) => document.querySelector("#regions .infolayer")?.textContent.includes(name)
-    && document.querySelectorAll("#regions .hm image").length === 9"""
+REGIONS_DRAWN = """(name) => {
+    const plot = document.getElementById("regions");
+    return plot?.textContent.includes(name) && plot.querySelectorAll("image").length === 9;
+}"""
 
 
 def zooms(page, url):

@@ -39,7 +39,7 @@ def grid_cells(x: Array, most: int = MOST_CELLS) -> Array:
     position -= [column.min() for column in position.T]
 
     def keys(rows: Array, width: float) -> Array:
-        return sum((column / width).astype(np.int64) << 20 * i for i, column in enumerate(rows.T))
+        return (rows / width).astype(np.int64) @ (1 << 20 * np.arange(rows.shape[1]))
 
     width = 0.004
     while len(np.unique(keys(position[probe], width), return_counts=True)[0]) > most * 0.6:

@@ -27,7 +27,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Regions:
-    """Columns lie at ``x`` and rows at ``y``. ``refused`` says why a model has no map."""
+    """``x`` and ``y`` are the edges of the cells. ``refused`` says why a model has no map."""
 
     x: Array
     y: Array
@@ -40,7 +40,7 @@ def axis_points(values: Array, log: bool) -> Array:
     on_axis = np.log10(values[values > 0]) if log else values
     low, high = float(on_axis.min()), float(on_axis.max())
     margin = 0.03 * (high - low) or 0.5
-    steps = np.linspace(low - margin, high + margin, RESOLUTION)
+    steps = np.linspace(low - margin, high + margin, RESOLUTION + 1)
     return 10**steps if log else steps
 
 
@@ -52,7 +52,8 @@ def decision_regions(
     samples = plane[recorded]
     projection = scaling(samples)
     x, y = (axis_points(values, on) for values, on in zip(samples.T, log, strict=True))
-    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(x, y)]))
+    middles = [(edges[1:] + edges[:-1]) / 2 for edges in (x, y)]
+    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(*middles)]))
     scaled = projection(samples)
     cloud = Cloud(scaled, problem.amplitude[recorded], problem.cluster_count(settings))
     supervised = len(problem.occurring) > 1
@@ -69,7 +70,7 @@ def decision_regions(
             maps[model] = Region(found.membership(mesh).reshape(shape), centres, levels)
         elif supervised:
             scorer = fit_supervised(model, training, settings, problem.classes)
-            maps[model] = Region(scorer(mesh).reshape(shape))
+            maps[model] = Region(scorer(mesh).reshape(shape).astype(np.float32))
         else:
             raise AnalysisError("Needs labelled samples of two classes or more.")
 

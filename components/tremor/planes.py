@@ -1,21 +1,24 @@
 """Samples on a plane of two features: scatter plots by class, and decision regions."""
 
+from base64 import b64encode
 from collections.abc import Mapping
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
+from PIL import Image
 
 from ...analysis.tremor import Array
 from ...analysis.tremor.settings import PAPER_MODELS
 from ...analysis.tremor.views import Axis
-from ..figures import INK, MUTED, class_symbol, new_figure, plain, translucent
-from . import MODEL_TITLES, Legend, Trace, caption, stepped, suffix, titled
+from ..figures import INK, MUTED, class_symbol, new_figure, plain
+from . import CLEAR, MODEL_TITLES, Legend, Trace, caption, suffix, titled
 
 if TYPE_CHECKING:
     from ...analysis.tremor.regions import Regions
 
-SHADES = 12
+OPACITIES = (0.05, 0.42)
 SIDE = 3
 
 
@@ -65,18 +68,21 @@ def scatter_figure(
     return new_figure(traces, xaxis=_axis(x), yaxis=_axis(y), legend={"itemsizing": "constant"})
 
 
-def _shading(scores: Array, mapping: Array, legend: Legend, shaded: bool) -> Trace:
-    """Each point in the colour of its class; the surer the model, the deeper."""
+def _picture(scores: Array, mapping: Array, legend: Legend, shaded: bool) -> str:
+    """Each point in the colour of its class; the surer the model, the deeper.
+
+    A picture, since Plotly paints a heatmap on log axes cell by cell, which takes seconds.
+    """
     chance = 1 / max(scores.shape[2], 2)
-    sureness = (scores.max(axis=2) - chance) / (1 - chance) if shaded else np.array(0.7)
-    shade = (sureness * SHADES).astype(int).clip(0, SHADES - 1)
-    colours = [
-        translucent(colour, round(alpha, 3))
-        for colour in legend.colours
-        for alpha in np.linspace(0.03, 0.42, SHADES).tolist()
-    ]
-    cells = mapping[scores.argmax(axis=2)] * SHADES + shade
-    return stepped(colours) | {"z": cells.astype(np.uint16)}
+    sureness = (
+        (scores.max(axis=2) - chance) / (1 - chance) if shaded else np.full(scores.shape[:2], 0.7)
+    )
+    colours = np.array([list(bytes.fromhex(colour[1:])) for colour in legend.colours])
+    opacity = np.interp(sureness, (0, 1), OPACITIES) * 255
+    pixels = np.dstack([colours[mapping[scores.argmax(axis=2)]], opacity]).astype(np.uint8)
+    png = BytesIO()
+    Image.fromarray(pixels[::-1]).save(png, "png", compress_level=1)
+    return f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
 
 
 def regions_figure(
@@ -91,19 +97,22 @@ def regions_figure(
     """Every model's map on shared axes. ``mappings`` gives each clustering's classes."""
     models = [model for model in PAPER_MODELS if model in regions.maps or len(regions.maps) > SIDE]
     rows = max(1, -(-len(models) // SIDE))
-    traces, notes, layout = [], [], {}
+    traces, notes, pictures, layout = [], [], [], {}
+    (left, right), (bottom, top) = ends = [
+        (np.log10(points[[0, -1]]) if side.log else points[[0, -1]]).tolist()
+        for side, points in ((x, regions.x), (y, regions.y))
+    ]
     for number, model in enumerate(models):
         (row, column), name = divmod(number, SIDE), suffix(number)
         on = {"xaxis": f"x{name}", "yaxis": f"y{name}"}
         across = [column / SIDE + 0.006 * column, (column + 1) / SIDE - 0.006 * (SIDE - 1 - column)]
         up = [1 - (row + 1) / rows, 1 - row / rows - 0.036]
-        for letter, side, points, domain, outer in (
-            ("x", x, regions.x, across, row == rows - 1),
-            ("y", y, regions.y, up, column == 0),
+        for letter, side, extent, domain, outer in (
+            ("x", x, ends[0], across, row == rows - 1),
+            ("y", y, ends[1], up, column == 0),
         ):
-            ends = np.log10(points[[0, -1]]) if side.log else points[[0, -1]]
             layout[f"{letter}axis{name}"] = _axis(side, outer) | {
-                **{"domain": domain, "range": ends.tolist(), "showgrid": False},
+                **{"domain": domain, "range": extent, "showgrid": False},
                 "anchor": on["yaxis" if letter == "x" else "xaxis"],
                 **({"matches": letter} if number else {}),
             }
@@ -115,8 +124,13 @@ def regions_figure(
             continue
         region = regions.maps[model]
         mapping = mappings.get(model, np.arange(region.scores.shape[2]))
-        grid = {"x": regions.x, "y": regions.y}
-        traces.append(_shading(region.scores, mapping, legend, shaded) | grid | on)
+        pictures.append(
+            {
+                **{"source": _picture(region.scores, mapping, legend, shaded), "layer": "below"},
+                **{"xref": on["xaxis"], "yref": on["yaxis"], "x": left, "y": top},
+                **{"sizex": right - left, "sizey": top - bottom, "sizing": "stretch"},
+            }
+        )
         traces += [trace | on | {"showlegend": number == 0} for trace in samples]
         if region.centres is not None:
             marker = {
@@ -136,5 +150,11 @@ def regions_figure(
                 }
             )
     return new_figure(
-        traces, **layout, annotations=notes, legend={"itemsizing": "constant"}, margin={"t": 24}
+        traces,
+        **layout,
+        annotations=notes,
+        images=pictures,
+        plot_bgcolor=CLEAR,
+        legend={"itemsizing": "constant"},
+        margin={"t": 24},
     )

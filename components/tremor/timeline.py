@@ -69,7 +69,7 @@ def timeline_figure(
         "yaxis2": {
             **{"domain": [edge, 1], "range": [0, bar_height * len(window.strips)]},
             "tickvals": [bar_height * (row + 0.4) for row in range(len(window.strips))],
-            "ticktext": [plain(title) for title in reversed(window.strips)],
+            "ticktext": [plain(title) for title in list(window.strips)[::-1]],
             **{"showgrid": False, "zeroline": False, "automargin": False, "ticksuffix": " "},
         },
     }

@@ -1,5 +1,7 @@
 """The demo's simulated Etna-like tremor."""
 
+from typing import Any
+
 from ...analysis.tremor.episodes import segments
 from ...data import simulate_tremor as simulator
 from ...data.report import ImportReport
@@ -17,7 +19,7 @@ def add_demo(project: Project, **size: int) -> SeriesDataset:
     """``size`` goes to the simulator, for a smaller record."""
     tremor = simulator.simulate_tremor(**size)
     grid = Grid(int(simulator.START.astype(int)), simulator.STEP_S * SECOND_NS, len(tremor.labels))
-    listed = [
+    listed: list[Any] = [
         (*(grid.start_ns + at * grid.step_ns for at in (first, stop)), simulator.CLASSES[code], "")
         for first, stop, code in segments(tremor.labels).tolist()
         if code != simulator.QUIET

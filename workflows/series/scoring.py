@@ -39,7 +39,7 @@ def all_scores(study: Study, runs: list[Run]) -> pd.DataFrame:
     classes = study.problem.occurring if study.labelled else unlabelled
 
     def rows(run: Run) -> list[dict[str, object]]:
-        heads = [
+        heads: list[dict[str, object]] = [
             {"model": run.model, "features": run.features, "class": study.names[c]} for c in classes
         ]
         if not study.labelled:
