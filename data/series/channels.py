@@ -22,6 +22,7 @@ from ..tables import (
     time_columns,
 )
 from ..tables.columns import bare_key, name_key, named_column
+from ..tables.labels import label_key
 from ..tables.numbers import mostly_numbers
 from ..tables.table import Texts, counted, listing
 from .grid import Nanoseconds, Readings, Values
@@ -125,6 +126,15 @@ def _measures(
     return numbers
 
 
+def _one_spelling(names: Texts) -> Texts:
+    """``esln`` is the station ``ESLN`` if most rows spell it so."""
+    codes, typed = pd.factorize(names)
+    usual: dict[str, str] = {}
+    for name in typed[np.argsort(-np.bincount(codes), kind="stable")]:
+        usual.setdefault(label_key(name), name)
+    return np.array([usual[label_key(name)] for name in typed], dtype=object)[codes]
+
+
 def read_channels(
     table: Table, column: str | None, options: ReadOptions, report: ImportReport
 ) -> TableContents:
@@ -132,7 +142,9 @@ def read_channels(
     times = read_times(table, options, report).view(np.int64)
     roles = {r: c for r, c in find_columns(table, ROLES, options).items() if c not in clock}
     measures = _measures(table, [*clock, *roles.values()], column, report)
-    keys = [table.text(roles[role]) for role in ("station", "variable") if role in roles]
+    keys = [
+        _one_spelling(table.text(roles[role])) for role in ("station", "variable") if role in roles
+    ]
     # A key with one value names a lone measure, but adds nothing to the names of several.
     lone = len(measures) == 1 and bare_key(next(iter(measures))) in AMPLITUDES
     keys = [key for key in keys if (key != key[0]).any()] or keys[: int(lone)]

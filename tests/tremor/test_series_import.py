@@ -51,6 +51,7 @@ def column(*cells):
 
 def test_wide_long_and_per_station_tables_agree(project, write):
     long = WIDE.melt("time", var_name="station", value_name="rms").sample(frac=1, random_state=0)
+    long.loc[3, "station"] = " esln"
     own = [
         write(pd.DataFrame({"time": TIMES, "rsam": WIDE[name]}), f"RSAM_{name}_2024.csv")
         for name in ("ESLN", "EBCN")

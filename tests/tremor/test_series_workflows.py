@@ -34,9 +34,7 @@ def test_a_later_span_overrides_an_earlier_one_and_one_undo_restores_it(tmp_path
     assert series.episodes()[["first", "stop", "label"]].values.tolist()[-1] == [70, 120, "P"]
     series.export(tmp_path / "out.csv")
     exported = pd.read_csv(tmp_path / "out.csv")
-    assert list(exported) == [
-        *["start", "end", "label", "original_label", "reviewer", "decided_at", "note"]
-    ]
+    assert ",".join(exported) == "start,end,label,original_label,reviewer,decided_at,note"
     assert exported[["start", "end", "label", "reviewer"]].values.tolist() == [
         ["2020-01-01T00:00:00Z", "2020-01-01T11:40:00Z", "S", "ana"],
         ["2020-01-01T11:40:00Z", "2020-01-01T20:00:00Z", "P", "ana"],
