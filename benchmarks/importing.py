@@ -51,8 +51,8 @@ def read_series(path):
 def main(scratch):
     projects = (Project.open(scratch / f"project{number}") for number in itertools.count())
 
-    def importing(path, **options):
-        return best_of(2, lambda: next(projects).import_events(path, **options))
+    def importing(path, repeats=3, **options):
+        return best_of(repeats, lambda: next(projects).import_events(path, **options))
 
     catalogue(ROWS).to_csv(scratch / "large.csv", index=False)
     seconds, events = importing(scratch / "large.csv")
@@ -72,12 +72,17 @@ def main(scratch):
     events.to_csv(scratch / "by id.csv", index=False)
     events.drop(columns="event_id").to_csv(scratch / "by time.csv", index=False)
     files = sorted((scratch / "waveforms").iterdir())
-    peer, _ = best_of(2, lambda: sum(len(obspy.read(str(file))) for file in files))
-    for way in ("by id", "by time"):
-        seconds, dataset = importing(scratch / f"{way}.csv", waveforms=scratch / "waveforms")
-        assert len(dataset.stored.waveforms) == FILES
+    rounds = {"peer": [], "by id": [], "by time": []}
+    for _ in range(3):  # in turns, so that a busy machine slows each alike
+        rounds["peer"].append(best_of(1, lambda: sum(len(obspy.read(str(f))) for f in files))[0])
+        for way in ("by id", "by time"):
+            seconds, dataset = importing(scratch / f"{way}.csv", 1, waveforms=scratch / "waveforms")
+            assert len(dataset.stored.waveforms) == FILES
+            rounds[way].append(seconds)
+    peer = min(rounds.pop("peer"))
+    for way, times in rounds.items():
         work = f"Import, check and store {FILES:,} waveform files, matched {way}"
-        print_row(work, seconds, "2× or more", "`obspy.read` loop", peer)
+        print_row(work, min(times), "2× or more", "`obspy.read` loop", peer)
 
 
 if __name__ == "__main__":

@@ -130,10 +130,11 @@ class Catalogue:
         for what, differs in differences.items():
             if differs.any():
                 row = int(np.argmax(differs))
-                twins = np.flatnonzero((event == event[row]) & ~differs)
+                twin = int(np.argmax((event == event[row]) & ~differs))
+                places = " and ".join(map(self.where, sorted((row, twin))))
                 raise InputError(
                     f"The id '{shorten(self.ids[event[row]])}' is on two rows that differ in their "
-                    f"{what}: {self.where(twins[0])} and {self.where(row)}. Correct one, or choose "
+                    f"{what}: {places}. Correct one, or choose "
                     "the ids with --map id=COLUMN (--map id= makes them from the times)."
                 )
 

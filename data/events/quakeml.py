@@ -136,10 +136,11 @@ def _types_by_key() -> dict[str, str]:
 
 
 def _add(parent: Element, path: str, text: str = "", **attributes: str) -> Element:
+    namespace = f"{{{etree.QName(parent).namespace or ''}}}"
     for tag in path.split("/"):
-        child = parent.makeelement(etree.QName(etree.QName(parent).namespace, tag))
+        child = parent.makeelement(namespace + tag)
         # The schema wants elements of other namespaces last.
-        own = parent.findall(etree.QName(etree.QName(parent).namespace, "*").text)
+        own = parent.findall(f"{namespace}*")
         parent.insert(parent.index(own[-1]) + 1 if own else 0, child)
         parent = child
     parent.text = _NOT_XML.sub("", text) or None

@@ -64,9 +64,9 @@ def _field(text: str) -> str:
 
 def _swarm_channel(channel: str) -> str:
     if channel.count(".") != 3:
-        return _field(channel if _CHANNEL.fullmatch(channel) else f"{channel or '--'} -- --")
+        return _field(channel if _CHANNEL.fullmatch(channel) else f"{channel or 'UNKNOWN'} -- --")
     network, station, location, code = (part.replace(" ", "_") for part in channel.split("."))
-    return _field(f"{station or '--'} {code or '--'} {network or '--'} {location}")
+    return _field(f"{station or 'UNKNOWN'} {code or '--'} {network or '--'} {location}")
 
 
 def tags_bytes(times: Times, channels: Iterable[str], labels: Texts) -> bytes:

@@ -48,7 +48,10 @@ def _sheets(name: str, data: bytes) -> dict[str, list[list[object]]]:
         if data.startswith(b"PK"):
             _refuse_vast_sheets(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in book.sheet_names
+        }
         return {
             title: list(map(list, s.to_python(skip_empty_area=False)))
             for title, s in sheets.items()
