@@ -37,6 +37,11 @@ def figure(value: float, digits: int = 3) -> str:
     return f"{float(f'{value:.{digits}g}') + 0.0:,.10g}".replace("-", "−")
 
 
+def decimals_for(size: float) -> int:
+    """How many decimals give three digits to numbers of this size."""
+    return max(0, 2 - math.floor(math.log10(size or 100)))
+
+
 @dataclass(frozen=True)
 class Levels:
     """Level ``i`` runs from ``edges[i - 1]`` up to, but without, ``edges[i]``."""

@@ -1,13 +1,12 @@
 """What the windows of a cluster look like, in numbers and in a sentence."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..tremor import DAY_S, HOUR_S, Array
-from .levels import figure
+from .levels import decimals_for, figure
 
 # A change smaller than this part of the profile's range is not worth a verb.
 STEADY = 0.1
@@ -68,7 +67,7 @@ def _describe(intervals: Sequence[Interval], quantiles: Array, own_peak: float, 
     """A clause for each interval. ``own_peak`` is the median of the members' highest points."""
     low, median, high = quantiles
     extent, width, size = np.ptp(median), np.median(high - low), np.abs(median).max()
-    decimals = max(0, 2 - math.floor(math.log10(min(size, 10 * max(extent, width)) or size or 100)))
+    decimals = decimals_for(min(size, 10 * max(extent, width)) or size)
     unit = f" {unit}".rstrip()
 
     def number(value: float) -> str:
@@ -95,7 +94,7 @@ def _clauses(
         if peaked or part.peak - max(before, part.end) > slack:
             peak = f"{'peaks at' if peaked else 'reaches'} {number(part.peak)} at {part.peak_at}"
             yield f"{peak} and drops to {end}" if part.peak - part.end > slack else peak
-        elif abs(part.end - before) > slack:
+        elif abs(part.end - before) > min(slack, max(abs(before), abs(part.end)) / 2):
             yield f"{'rises' if part.end > before else 'falls'} to {end}"
         else:
             yield f"holds near {number(part.end)} until {part.until}"

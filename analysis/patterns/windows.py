@@ -9,6 +9,7 @@ from ..tremor import DAY_S, Array
 
 SHAPES = ("auto", "raw", "log", "normalised")
 FEWEST_POINTS = 3
+MOST_CUT = 50_000
 # A window needs 75% of its points, as air-quality statistics do, and no gap that could hide a
 # peak: 3 hours of a day at most. What is missing within those limits is interpolated.
 LEAST_COVERAGE = 0.75
@@ -80,6 +81,8 @@ def clock_windows(
     number, within = into_window(clock_ns, length_s)
     number = np.maximum(number - number[0], 0)
     count = int(number.max()) + 1
+    if count > MOST_CUT:
+        raise AnalysisError(f"That length gives {count:,} windows. Choose a longer one.")
     slots = number * size + np.minimum(within // (length_s * SECOND_NS // size), size - 1)
     edges = np.searchsorted(np.maximum.accumulate(number), np.arange(count + 1))
     spans = np.column_stack([edges[:-1], edges[1:]])

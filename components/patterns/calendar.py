@@ -92,7 +92,7 @@ def calendar_figure(
     every_day = np.arange(f"{sheet.years[0]}", f"{sheet.years[-1] + 1}", dtype="datetime64[D]")
     x, y = sheet.place(np.setdiff1d(every_day, pieces.day.to_numpy().astype("datetime64[D]")))
     traces = [_bars(x, y, CELL) | {"marker": {"color": GRID, "opacity": 0.45}} | SILENT]
-    colours = [MUTED, *cluster_colours(int(entries.clusters.max()) + 1)]
+    colours = [MUTED, *cluster_colours(entries.clusters[entries.clusters != DROPPED])]
     for number, own in pieces.groupby("cluster"):
         windows = own.window.tolist()
         trace = _bars(own.x.to_numpy(), own.y.to_numpy(), own.width.to_numpy()) | {

@@ -1,11 +1,13 @@
 """A panel for each cluster: its median, its spread and its medoid."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from ...analysis.patterns.clusters import sizeable
 from ...analysis.patterns.profiles import Profile, moments, time_unit
 from ...analysis.tremor import DAY_S, Array
 from ..figures import INK, MUTED, new_figure, plain, translucent
@@ -47,25 +49,25 @@ def _limits(shapes: Sequence[Profile], log: bool) -> list[float]:
 
 def profiles_figure(
     shapes: Sequence[Profile],
-    headings: Sequence[str],
-    sizeable: Array,
+    members: Array,
     *,
+    noun: str,
     length_s: int,
     zone: str,
     quantity: tuple[str, str],
     log: bool = False,
 ) -> go.Figure:
-    """Panels share one scale, but for outlying clusters that would flatten the ``sizeable``."""
+    """Panels share one scale, but for outlying clusters that would flatten the others."""
     size, (rows, across) = len(shapes[0].medoid), _grid(len(shapes))
     x, ticks, x_title = time_axis(length_s, size, zone)
     names, height = moments(length_s, size), rows * ROW_PX
-    usual = _limits([s for s, big in zip(shapes, sizeable, strict=True) if big] or shapes, log)
+    usual = _limits([*compress(shapes, sizeable(members))] or shapes, log)
     fits = [np.ptp([*usual, *_limits([s], log)]) <= 1.5 * np.ptp(usual) for s in shapes]
-    shared = _limits([s for s, near in zip(shapes, fits, strict=True) if near] or shapes, log)
+    shared = _limits([*compress(shapes, fits)] or shapes, log)
     on_paper = {"xref": "paper", "yref": "paper", "showarrow": False}
     notes = [{"text": plain(x_title), "x": 0.5, "y": 0, "yanchor": "top", **on_paper}]
     traces, axes, still = [], {}, {"fixedrange": True, "automargin": False}
-    for number, colour in enumerate(cluster_colours(len(shapes))):
+    for number, colour in enumerate(cluster_colours(members)):
         row, column = divmod(number, across)
         shape, suffix = shapes[number], str(number + 1) if number else ""
         left, top = column / across + 0.034, 1 - (row * ROW_PX + HEADING_PX) / height
@@ -79,7 +81,8 @@ def profiles_figure(
             **{"anchor": f"x{suffix}", "nticks": 6, **scale(log), **still},
             "title": title(*quantity) if column == 0 else None,
         }
-        heading = plain(headings[number]) + ("" if fits[number] else " · <i>own scale</i>")
+        count = int((members == number).sum())
+        heading = f"{count:,} {noun}{'s' * (count > 1)}{' · <i>own scale</i>' * (not fits[number])}"
         notes.append(
             {"text": f"<b>Cluster {number + 1}</b> · {heading}", "x": left, "y": top}
             | {"xanchor": "left", "yanchor": "bottom", **on_paper}
@@ -107,6 +110,8 @@ def _panel(shape: Profile, x: Array, names: list[str], colour: str) -> list[dict
         **{"fill": "toself", "fillcolor": translucent(colour, 0.25), "hoverinfo": "skip"},
     }
     lines = [("Median", median, {"color": colour, "width": 2.5}), ("Medoid", shape.medoid, MEDOID)]
+    if np.array_equal(low, high):  # a cluster of one is its own medoid
+        del lines[1]
     return [band] + [
         {"x": x, "y": y, "mode": "lines", "line": line, "text": names}
         | {"hovertemplate": f"{name} at %{{text}}: %{{y:,.4~r}}<extra></extra>"}

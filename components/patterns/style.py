@@ -2,15 +2,20 @@
 
 import numpy as np
 
+from ...analysis.patterns.clusters import sizeable
+from ...analysis.tremor import Array
 from ..figures import plain
 
 # Clusters are ordered by level, so they take a ramp, from blue to red, and not class colours.
 RAMP = ("#3a66b0", "#4fb0d4", "#9cc58f", "#edb93e", "#e2702f", "#b22a55")
 
 
-def cluster_colours(count: int) -> list[str]:
+def cluster_colours(members: Array) -> list[str]:
+    """Sizeable clusters spread over the whole ramp, and outliers fit in between."""
+    room = np.where(sizeable(members), 1, 0.1)
+    at = np.r_[0, np.cumsum(room[1:] + room[:-1])]
+    at *= (len(RAMP) - 1) / (at[-1] or 1)
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in RAMP])
-    at = np.linspace(0, len(RAMP) - 1, count)
     mixed = np.column_stack([np.interp(at, np.arange(len(RAMP)), part) for part in stops.T])
     return [f"#{bytes(colour).hex()}" for colour in mixed.round().astype(int).tolist()]
 

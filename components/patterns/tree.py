@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...analysis.hierarchy import Tree
-from ...analysis.patterns.clusters import eligible
+from ...analysis.patterns.clusters import SIZEABLE, eligible
 from ...analysis.tremor import Array
 from ..figures import ACCENT, INK, MUTED, new_figure, translucent
 from .style import cluster_colours, scale, title
@@ -23,10 +23,12 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
     owners[: count - 1] = -1
     # A few outliers can stand so high that everything else is flattened.
     positive = heights[heights > 0]
-    log = len(positive) > 20 and positive[0] > 4 * positive[5]
+    smaller = np.r_[np.ones(tree.size), tree.linkage[:, 3]][tree.linkage[:, :2].astype(int)].min(1)
+    main = tree.linkage[smaller >= SIZEABLE * tree.size, 2].max(initial=0)
+    log = bool(0 < 3 * main < heights[0])
     floor = float(np.quantile(positive, 0.05)) if log else 0.0
     traces = []
-    for number, colour in enumerate([MUTED, *cluster_colours(count)], start=-1):
+    for number, colour in enumerate([MUTED, *cluster_colours(members)], start=-1):
         x, y = (
             np.pad(part[owners == number], ((0, 0), (0, 1)), constant_values=np.nan).ravel()
             for part in (lines.x, np.maximum(lines.height, floor))

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 from dash import html
 
-from ...analysis.patterns.clusters import sizeable
-from ...analysis.patterns.levels import PPB_IN, named_ozone
+from ...analysis.patterns.levels import PPB_IN, decimals_for, named_ozone
 from ...components.figures import graph
 from ...components.patterns.profiles import profiles_figure, profiles_height
 from ...components.patterns.style import cluster_colours
 from ...components.patterns.tree import tree_figure, validity_figure
 from ...components.tables import table
 from ...components.widgets import card, columns, notice, settings
-from ...data.tables.table import counted
+from ...data.tables.times import format_times
 from ...workflows.patterns import Patterns
 from ...workflows.patterns.suspects import disagreements
 from ..page import View, link
@@ -56,12 +55,12 @@ def _profiles_table(found: Patterns) -> html.Div:
     frame = found.profiles().set_axis([*names, "Medoid", "Median profile"], axis=1)
     swatches = [
         {"condition": f"params.value == {number}", "style": {"boxShadow": f"inset 5px 0 {colour}"}}
-        for number, colour in enumerate(cluster_colours(found.count), start=1)
+        for number, colour in enumerate(cluster_colours(found.members), start=1)
     ]
     return table(
         frame if found.categories else frame.drop(columns="Category"),
         "profiles",
-        {level: ",.4~r" if frame[level].abs().max() >= 1000 else ".3r", "Silhouette": ".2f"},
+        {level: f",.{decimals_for(np.median(np.abs(found.levels)))}f", "Silhouette": ".2f"},
         {
             "Cluster": fixed(62, cellStyle={"styleConditions": swatches}),
             names[1]: fixed(76),
@@ -75,12 +74,28 @@ def _profiles_table(found: Patterns) -> html.Div:
     )
 
 
+def _outliers(found: Patterns) -> html.P | None:
+    numbers = np.flatnonzero(np.bincount(found.members) == 1) + 1
+    if not len(numbers) or len(found.members) < 50:
+        return None
+    medoids = found.medoids[numbers - 1]
+    starts, ends = (
+        format_times(ns.astype("datetime64[ns]")) for ns in found.cutting.kept_ns[medoids].T
+    )
+    links = [
+        html.A(found.names[medoid], href=timeline_link(found, start, end))
+        for medoid, start, end in zip(medoids, starts, ends, strict=True)
+    ]
+    words = f"Like no other {found.cutting.noun}, so a rare event or an instrument fault:"
+    return html.P([words, *links], className="soft patterns-links")
+
+
 def profiles(found: Patterns) -> html.Section:
     cutting = found.cutting
     figure = profiles_figure(
         found.shapes,
-        [counted(size, cutting.noun) for size in np.bincount(found.members).tolist()],
-        sizeable(found.members),
+        found.members,
+        noun=cutting.noun,
         length_s=cutting.windows.length_s,
         zone=cutting.timezone,
         quantity=(found.variable, found.shown_unit),
@@ -96,6 +111,7 @@ def profiles(found: Patterns) -> html.Section:
         "Profiles",
         graph(figure, "profiles", profiles_height(found.count), config=STILL),
         _profiles_table(found),
+        _outliers(found),
         settings(
             table(intervals, "intervals", dict.fromkeys(["Start", "Peak", "End"], ",.4~r")),
             title=f"Start, peak and end of each {'8 hours' if cutting.noun == 'day' else 'third'}",

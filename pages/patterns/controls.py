@@ -38,16 +38,19 @@ def chosen(view: View) -> dict[str, Any]:
     options = {name: view.choice(name, CHOICES[name], getattr(usual, name)) for name in CHOICES}
     options |= {name: view.number(name, getattr(usual, name), *LIMITS[name]) for name in LIMITS}
     using = view.several(f"using.{variable}", channels)
+    label = view.choice("label", ["", *view.dataset.classes().names])
+    bins = {name: view.text(f"bins.{name}").strip() for name in channels if name != variable}
     return options | {
         "variable": variable,
         "window": (view.text("length") if window == "other" else window).strip() or None,
-        "label": view.choice("label", ["", *view.dataset.classes().names]) or None,
+        "label": label if label and window == EPISODES else None,
+        "band_hours": options["band_hours"] if options["distance"] == "dtw" else None,
         "timezone": view.text("timezone").strip() or None,
         "clusters": options["clusters"] and int(options["clusters"]),
         "ozone": view.choice(f"ozone.{variable}", ["", *PPB_IN]) or None,
         "thresholds": view.text(f"thresholds.{variable}").strip() or None,
         "using": [name for name in channels if name in using],
-        "bins": {name: typed for name in channels if (typed := view.text(f"bins.{name}").strip())},
+        "bins": {name: typed for name, typed in bins.items() if typed},
     }
 
 

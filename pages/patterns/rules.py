@@ -93,10 +93,12 @@ def _rules_table(explanation: Explanation, key: str) -> Any:
     confirmed = {"patterns-confirmed": f"params.value == '{CONFIRMED}'"}
     looks = {
         **{"Rule": WRAPPED, "Support": fixed(66), "Confidence": fixed(84), "Lift": fixed(50)},
-        "Count": fixed(82, valueFormatter=out_of("cases")),
-        "Later count": fixed(84, valueFormatter=out_of("later_cases")),
+        "Count": fixed(16 * len(str(rules.cases.max())) + 44, valueFormatter=out_of("cases")),
+        "Later count": fixed(
+            16 * len(str(rules.later_cases.max())) + 44, valueFormatter=out_of("later_cases")
+        ),
         **{"Later confidence": fixed(84), "Later lift": fixed(52)},
-        "p": fixed(60, valueFormatter={"function": small}),
+        "p": fixed(66, valueFormatter={"function": small}),
         "Verdict": fixed(120, cellClassRules=confirmed),
     }
     unchecked = explanation.earlier == len(explanation.outcomes)

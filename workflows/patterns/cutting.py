@@ -87,7 +87,6 @@ def usual_window(dataset: SeriesDataset, column: int) -> str:
 def cut_series(dataset: SeriesDataset, column: int, options: Options) -> Cutting:
     length_s = window_seconds(options.window or usual_window(dataset, column))
     timezone, episodes = options.timezone or dataset.timezone, None
-    zone = time_zone(timezone)
     if length_s == 0:
         episodes = dataset.episodes(options.label)[["first", "stop"]].to_numpy()
         if not len(episodes):
@@ -105,6 +104,7 @@ def cut_series(dataset: SeriesDataset, column: int, options: Options) -> Cutting
             windows = cut.episode_windows(values, episodes, step_s, options.points)
             edges = times_ns[0] + dataset.stored.grid.step_ns * _all_spans(windows)
         else:
+            zone = time_zone(timezone)
             clock_ns = pd.to_datetime(times_ns, utc=True).tz_convert(zone).tz_localize(None).asi8
             windows = cut.clock_windows(values, clock_ns, step_s, length_s, options.points)
             starts = (clock_ns - cut.into_window(clock_ns, length_s)[1])[_all_spans(windows)[:, 0]]

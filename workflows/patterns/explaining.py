@@ -12,13 +12,14 @@ from ...analysis.patterns.levels import Levels, parse_levels, thirds
 from ...analysis.patterns.rules import CONFIRMED, Mined, Rule, combinations_of, holds, mine
 from ...analysis.patterns.windows import summarise
 from ...analysis.tremor import Array
+from ...data.errors import InputError
 from ...data.tables.table import counted
 from ..progress import report_progress
 
 if TYPE_CHECKING:
     from .result import Patterns
 
-QUICK_COMBINATIONS = 30_000
+QUICK_COMBINATIONS = 60_000
 NO_VARIABLES = "Rules need another variable that changes, such as gas or weather."
 COLUMNS = [
     *("rule", "antecedent", "consequent", "support", "count", "cases", "confidence", "lift"),
@@ -104,8 +105,11 @@ def explain(patterns: Patterns) -> Explanation:
     dataset, options, earlier = patterns.dataset, patterns.options, earlier_count(patterns)
     scales = usual_scales(patterns)
     for name, thresholds in options.bins.items():
-        if (column := dataset.channel(name)) in scales:
-            scales[column] = parse_levels(thresholds, name)
+        if (column := dataset.channel(name)) == patterns.column:
+            raise InputError(
+                f"{name} is the variable being clustered: give it thresholds, not bins."
+            )
+        scales[column] = parse_levels(thresholds, name)
     chosen = scales if options.using is None else {dataset.channel(name) for name in options.using}
     columns = [column for column, scale in scales.items() if column in chosen and scale.edges]
     variables = [Variable(dataset.channels[i], dataset.units[i], scales[i]) for i in columns]

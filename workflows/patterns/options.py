@@ -73,6 +73,10 @@ class Options:
                     f"{name.replace('_', ' ')} must be a {'whole ' * whole}number from {low:,} to "
                     f"{high:,}, not {value}."
                 )
+        if self.label is not None and window_seconds(self.window or "1d"):
+            raise InputError("A class can be chosen only where the window is “episodes”.")
+        if self.band_hours is not None and self.distance != "dtw":
+            raise InputError("A band applies to DTW only.")
 
 
 def window_seconds(window: str) -> int:

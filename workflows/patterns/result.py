@@ -66,7 +66,7 @@ class Patterns:
         windows = self.cutting.windows
         self.shape = suited_shape(windows) if options.shape == "auto" else options.shape
         self.band = None
-        if options.band_hours is not None and options.distance == "dtw":
+        if options.band_hours is not None:
             self.band = int(options.band_hours * HOUR_S / windows.point_s + 1e-9)
         self.key = [
             *(VERSION, self.cutting.key, self.shape, self.band),
