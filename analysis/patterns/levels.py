@@ -94,11 +94,10 @@ def parse_levels(given: str | Sequence[float | str], what: str) -> Levels:
     Semicolons between them allow decimal commas.
     """
     if isinstance(given, str):
-        decimal_commas = ";" in given
-        parts = [part.strip() for part in given.split(";" if decimal_commas else ",")]
-        items = [_number_or_name(p.replace(",", ".") if decimal_commas else p) for p in parts if p]
+        parts = given.split(";" if ";" in given else "," if "," in given else None)
     else:
-        items = [_number_or_name(str(item)) for item in given]
+        parts = [str(item) for item in given]
+    items = [_number_or_name(part.strip()) for part in parts if part.strip()]
     edges = [item for item in items if isinstance(item, float)]
     names = [item for item in items if isinstance(item, str)]
     rising = all(map(math.isfinite, edges)) and all(a < b for a, b in pairwise(edges))
@@ -113,7 +112,7 @@ def parse_levels(given: str | Sequence[float | str], what: str) -> Levels:
 
 def _number_or_name(text: str) -> float | str:
     try:
-        return float(text.replace("−", "-"))
+        return float(text.replace("−", "-").replace(",", "."))
     except ValueError:
         return text
 
