@@ -100,7 +100,7 @@ def magnitudes_in_time(
         "line": {"color": INK, "width": 1.5, "shape": "hv"},
         "hovertemplate": "Complete above M%{y} from %{x|%Y-%m-%d}<extra></extra>",
     }
-    large = _large(events, target)
+    large = _large(events[events.time.between(first, last)], target)
     veils = [
         {"type": "rect", "x0": left, "x1": right, "yref": "paper", "y0": 0, "y1": 1}
         | {"fillcolor": translucent(MUTED, 0.18), "line": {"width": 0}}

@@ -87,7 +87,7 @@ def sensitivity_precision(
     chosen = point_of(evaluation, evaluation.score(evaluation.chosen), on_test)
     outline = {"line": {"color": "#fff", "width": 1}}
     traces = [
-        {"type": "scatter", "mode": "lines", "name": "Base rate", "hoverinfo": "skip"}
+        {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
         | {"x": [0, 1], "y": always["y"] * 2, "line": {"color": MUTED, "width": 1, "dash": "dash"}},
         trace(
             "Ensembles",
@@ -116,6 +116,10 @@ def sensitivity_precision(
         xaxis={"title": {"text": "Sensitivity: share of positives with an alarm"}}
         | {"range": [-0.02, 1.02]},
         yaxis={"title": {"text": "Precision (PPV)"}} | {"range": [-0.02, 1.02]},
+        annotations=[
+            {"text": "Base rate", "x": 0.02, "y": always["y"][0], "showarrow": False}
+            | {"xanchor": "left", "yanchor": "bottom", "font": {"size": 10}}
+        ],
         legend={"font": {"size": 10}, "itemwidth": 30},
         margin={"l": 48, "r": 12, "t": 44, "b": 36},
         uirevision=prefix,

@@ -30,7 +30,13 @@ def result_table(frame: pd.DataFrame, name: str, **options: Any) -> html.Div:
         _heading(column): ".2%" if column.endswith("share") else ".2f"
         for column in frame.select_dtypes("float")
     }
-    return table(shown.rename(columns=_heading), name, formats, **options)
+    # Room for the longest count with its commas, and no more, so that sixteen columns fit.
+    widths = {
+        _heading(column): {"minWidth": 20 + 7.5 * max(len(f"{counts.max():,}"), len(column))}
+        for column, counts in frame.select_dtypes("integer").items()
+        if "_" not in column
+    }
+    return table(shown.rename(columns=_heading), name, formats, widths, **options)
 
 
 def score_table(scores: Mapping[str, Score]) -> html.Div:

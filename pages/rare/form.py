@@ -1,10 +1,13 @@
 """From the URL's query to a question, and to its answer."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from ...workflows import InputError
 from ...workflows.rare import Forecast, Settings, earthquakes, forecast, onsets
+from ...workflows.rare.engine import ask
+from ...workflows.rare.question import Question
 from ...workflows.rare.settings import GRIDS, PROTOCOLS, RANKINGS, RULES
 from ..page import View, open_dataset
 from ..waiting import Pending, ready
@@ -54,16 +57,23 @@ def settings_options(view: View) -> dict[str, Any]:
     }
 
 
+def question_of(view: View) -> Question:
+    return _remembered(ask, view.dataset, _version(view), **question_options(view))
+
+
 def forecast_of(view: View) -> Forecast:
     options = question_options(view) | settings_options(view)
-    version = view.dataset.record.folder, view.dataset.label_stamp()
-    return _remembered(view.dataset, version, **options)
+    return _remembered(forecast, view.dataset, _version(view), **options)
+
+
+def _version(view: View) -> tuple[str, str]:
+    return view.dataset.record.folder, view.dataset.label_stamp()
 
 
 @lru_cache(maxsize=8)
-def _remembered(dataset: Any, version: tuple[str, str], **options: Any) -> Forecast:
+def _remembered(step: Callable[..., Any], dataset: Any, version: Any, **options: Any) -> Any:
     """Spares each tick in the builder the work of posing the question again."""
-    return ready(forecast, dataset, **options)
+    return ready(step, dataset, **options)
 
 
 def shown(dataset: str, params: dict[str, str]) -> tuple[View, Forecast]:

@@ -136,7 +136,7 @@ def _series(view: View) -> list[Any]:
             ),
             *_period(view, series.times[0], series.times[-1]),
             html.Div(
-                [html.Span("Channels (with none ticked, all but the patchy ones)"), channels],
+                [html.Span("Only these channels (otherwise all, as gaps allow)"), channels],
                 className="field rare-channels",
             ),
             _grid(view),

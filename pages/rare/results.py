@@ -9,7 +9,6 @@ from ...components.figures import graph
 from ...components.rare import CAPTIONS, skill, timeline
 from ...components.widgets import card, columns, notice, segments, select, stat, stats
 from ...workflows.rare import Forecast, Settings
-from ...workflows.rare.engine import ask
 from ..page import View, param
 from ..waiting import section
 from . import builder, form, tables
@@ -20,7 +19,7 @@ TONES = {"skill": "good", "optimistic": "warning", "undecided": "warning"}
 
 def layout(view: View) -> list[Any]:
     """The paper's tables need no training, so they stay when there is no result, and show why."""
-    question = ask(view.dataset, **form.question_options(view))
+    question = form.question_of(view)
     heading = html.Div(
         [html.H2(question.text), html.P(" ".join(question.remarks()), className="soft")],
         className="rare-asked",
@@ -49,8 +48,8 @@ def _answer(view: View) -> list[Any]:
         notice(words, TONES.get(verdict.finding, "info")),
         _headline_figures(forecast),
         html.P(
-            "Two baselines stand beside each figure. Always raising the alarm is right at the base "
-            f"rate. “{forecast.question.baseline}” raises it for one horizon after each event.",
+            "Under each figure are two baselines. An alarm that is always on is right at the base "
+            f"rate. “{forecast.question.baseline}” is on for one horizon after each target event.",
             className="soft rare-hint",
         ),
         _overview(view, forecast),

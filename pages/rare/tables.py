@@ -63,7 +63,9 @@ def balance(question: Question) -> html.Div:
     return columns(
         card(
             "Imbalance",
-            result_table(question.imbalance(), "imbalance"),
+            result_table(
+                question.imbalance().rename(columns={"positive_share": "share"}), "imbalance"
+            ),
             hint="The paper studies a target only if under 15% of its cases are positive.",
         ),
         card(
@@ -71,7 +73,6 @@ def balance(question: Question) -> html.Div:
             result_table(holdouts[["target", "holdout", "training", "test", "note"]], "holdouts"),
             hint="Positive / negative cases. It takes 50–50% where 66–34% has no positive to test.",
         ),
-        widths=(1, 1.15),
     )
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import real_data
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.rare import completeness, indicators, onsets, periods
-from tremorlens.analysis.rare.cases import DAY, HOUR
+from tremorlens.analysis.rare.cases import DAY
 from tremorlens.data.simulate_earthquakes import simulate_earthquakes
 
 EPOCH = np.datetime64("2000-01-01", "us")
@@ -116,12 +116,24 @@ def test_onset_labels_skip_episodes_unknown_time_and_the_end():
 
 
 def test_series_features_use_only_the_past_and_leave_gaps_as_gaps():
-    values = np.random.default_rng(0).lognormal(size=(500, 2))
-    values[100:140, 1] = np.nan
-    times, never = EPOCH + np.arange(500) * HOUR, np.zeros(500, dtype=bool)
-    before = onsets.onset_cases(times, values, "ab", never, ~never, 24)
+    values = np.random.default_rng(0).lognormal(size=500)
+    values[100:140] = np.nan
+    rows = onsets.case_rows(500, 24)
+    before = onsets.features(values, rows, 24)
     values[300:] *= 50
-    after = onsets.onset_cases(times, values, "ab", never, ~never, 24)
-    unchanged = np.isclose(before.features, after.features, equal_nan=True).all(axis=1)
-    assert before.times[unchanged][-1] == times[300]
-    assert not np.isin(times[101:141], before.labelled().times).any()
+    unchanged = np.isclose(before, onsets.features(values, rows, 24), equal_nan=True).all(axis=1)
+    assert rows[unchanged][-1] == 300
+    assert np.isnan(before[(rows > 100) & (rows <= 140), 0]).all()
+
+
+def test_staggered_outages_cost_channels_and_not_most_of_the_cases():
+    values = np.random.default_rng(0).lognormal(size=(12, 2000))
+    for station in range(10):
+        values[station, 200 * station : 200 * station + 100] = np.nan
+    values[10, np.arange(2000) % 6 > 0] = np.nan  # read less often, but never down
+    values[11] = np.nan
+    rows = onsets.case_rows(2000, 24)
+    features = {str(n): onsets.features(channel, rows, 24) for n, channel in enumerate(values)}
+    used = onsets.despite_gaps(features)
+    assert {onsets.POOLED, "10"} < set(used) <= {onsets.POOLED, *features} - {"11"}
+    assert np.isfinite(np.hstack(list(used.values()))).all(axis=1).mean() >= 0.9

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from ..series.dataset import SeriesDataset
 
 HORIZON_HOURS = 24.0
-# A case needs every channel, so one with long gaps would take many cases with it.
-LEAST_COVERAGE = 0.8
 ENOUGH_ONSETS = 10
 
 
@@ -48,7 +46,7 @@ def onset_question(
     start: Moment = None,
     end: Moment = None,
 ) -> Question:
-    """``channels`` defaults to all but those with long gaps. Decisions on labels count."""
+    """``channels`` defaults to all, as far as their gaps allow. Decided labels count."""
     position = series.class_position(label)
     name = series.classes().names[position]
     first, last = period_bounds(start, end)
@@ -61,17 +59,23 @@ def onset_question(
     require_between("horizon in hours", horizon_hours, step_hours, len(times) * step_hours / 4)
     ahead = int(horizon_hours / step_hours + 1e-6)
 
-    columns, notes = _columns(series, values, channels)
-    known = labels >= 0
-    used = [series.channels[column] for column in columns]
-    cases = onsets.onset_cases(times, values[:, columns], used, labels == position, known, ahead)
-    rows = onsets.case_rows(len(times), ahead)
+    wanted = [channels] if isinstance(channels, str) else channels or series.channels
+    rows, known = onsets.case_rows(len(times), ahead), labels >= 0
+    features = {
+        series.channels[column]: onsets.features(values[:, column], rows, ahead)
+        for column in sorted(set(map(series.channel, wanted)))
+    }
+    used = features if channels else onsets.despite_gaps(features)
+    cases = onsets.onset_cases(times, used, labels == position, known, ahead)
     alternatives = {
         other: onsets.labels(rows, labels == number, known, ahead)
         for number, other in enumerate(series.classes().names)
         if number == position or number != series.background()
     }
-    notes.insert(0, f"“{name}” starts {counted(len(cases.targets), 'time')}.")
+    notes = [f"“{name}” starts {counted(len(cases.targets), 'time')}."]
+    if patchy := [channel for channel in features if channel not in used]:
+        fate = "count only through the median of all" if onsets.POOLED in used else "are left out"
+        notes.append(f"Channels with long gaps {fate}: {listing(patchy, 5)}.")
     if gaps := int((~np.isfinite(cases.features).all(axis=1)).sum()):
         notes.append(f"{gaps:,} of {len(rows):,} cases fall in gaps and are left out.")
     _require_negatives(series, cases.labels, known)
@@ -84,20 +88,6 @@ def onset_question(
         alternatives,
         tuple(notes),
     )
-
-
-def _columns(
-    series: SeriesDataset, values: Floats, channels: Sequence[str]
-) -> tuple[list[int], list[str]]:
-    """The channels to use, and a note on any that were left out."""
-    if channels:
-        wanted = [channels] if isinstance(channels, str) else channels
-        return sorted({series.channel(str(name)) for name in wanted}), []
-    coverage = np.isfinite(values).mean(axis=0)
-    enough = coverage >= LEAST_COVERAGE * coverage.max()
-    patchy = [name for name, kept in zip(series.channels, enough, strict=True) if not kept]
-    notes = [f"Left out for long gaps: {listing(patchy)}."] if patchy else []
-    return np.flatnonzero(enough).tolist(), notes
 
 
 def _require_negatives(series: SeriesDataset, labels: Floats, known: Flags) -> None:
