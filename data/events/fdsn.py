@@ -27,17 +27,15 @@ _BATCH = 8 * CONNECTIONS
 _Request = tuple[str, int, int]
 
 
-def data_centres() -> dict[str, str]:
-    """The services that ObsPy knows by name."""
-    from obspy.clients.fdsn.header import URL_MAPPINGS
-
-    return URL_MAPPINGS
-
-
 def is_service(source: str) -> bool:
+    """Whether it is an address, or ObsPy's name for a data centre and no file's."""
     if source.lower().startswith(("http://", "https://")):
         return True
-    return source.isupper() and not Path(source).exists() and source in data_centres()
+    if not source.isupper() or Path(source).exists():
+        return False
+    from obspy.clients.fdsn.header import URL_MAPPINGS
+
+    return source in URL_MAPPINGS
 
 
 def _pattern(text: str) -> str:

@@ -67,6 +67,7 @@ def read_matrix(path: Path, ids: Texts, report: ImportReport) -> Matrix:
     else:
         matrix = matrix[np.ix_(order, order)]
     _make_symmetric(path.name, matrix, ids, report)
+    report.note_file(path)
     report.read.append(f"{path.name}: dissimilarities between {len(ids):,} events.")
     return matrix
 

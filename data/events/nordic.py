@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -32,16 +33,17 @@ def _bare(line: str) -> str:
     return line.removeprefix(_MARK).rstrip("\r\n\x1a").ljust(80)
 
 
-def _events(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each event's first line number and its lines, with the blank ones that follow it."""
+def _events(name: str, text: str) -> Iterator[tuple[int, list[str], str]]:
+    """Each event's first line number, its typed lines, and its text up to the next event."""
     lines = _LINE.findall(text)
-    typed = [i for i, line in enumerate(lines) if _bare(line).strip()]
+    bare = list(map(_bare, lines))
+    typed = [i for i, line in enumerate(bare) if not line.isspace()]
     # A compact file lists type 1 lines only, one for each event.
-    compact = not FILE_NAME.search(name) and all(_HEADER.match(_bare(lines[i])) for i in typed)
-    starts = [i for before, i in itertools.pairwise(typed) if compact or i > before + 1]
-    if typed:
-        for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
-            yield max(start, typed[0]) + 1, lines[start:end]
+    compact = not FILE_NAME.search(name) and all(_HEADER.match(bare[i]) for i in typed)
+    starts = [i for before, i in pairwise(typed) if compact or i > before + 1]
+    for start, end in pairwise([0, *starts, len(lines)] if typed else []):
+        own = [line for line in bare[start:end] if not line.isspace()]
+        yield max(start, typed[0]) + 1, own, "".join(lines[start:end])
 
 
 def _time(header: str, where: str) -> np.datetime64:
@@ -86,11 +88,10 @@ def read_nordic(files: Mapping[str, Path], report: ImportReport) -> Catalogue:
         found = list(_events(name, read_bytes(path).decode("latin-1")))
         if not found:
             report.set_aside.append(f"{name} is empty.")
-        for number, lines in found:
-            typed = [line for line in map(_bare, lines) if line.strip()]
+        for number, typed, original in found:
             times.append(_time(typed[0], f"{name}, line {number}"))
             events.append(_describe(typed))
-            origins.append((name, number, "".join(lines)))
+            origins.append((name, number, original))
     if not events:
         raise InputError(f"There is no event in {listing(files, 3)}.")
     columns = {key: [event[key] for event in events] for key in events[0]}

@@ -119,6 +119,7 @@ def read_quakeml(path: Path, report: ImportReport, name: str | None = None) -> C
     source = {"format": "quakeml", "file": name, "line": lines, "text": texts}
     catalogue = Catalogue.of(ids, times, columns.pop("label"), columns, **source)
     catalogue.envelopes[name] = etree.tostring(root, encoding="unicode")
+    report.note_file(path)
     report.read.append(f"{name}: {counted(len(events), 'QuakeML event')}.")
     return catalogue
 

@@ -1,5 +1,6 @@
 """Telling what each file is, and reading the catalogues among them."""
 
+import hashlib
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..options import ReadOptions
-from ..report import ImportReport
+from ..records import MAX_NAME_LENGTH
+from ..report import ImportReport, sha256
 from ..tables import Table, check_roles, read_table, tidy_labels, time_columns
 from ..tables.reading import WORKBOOK_SUFFIXES, read_head
 from ..tables.table import counted, listing, shorten
@@ -17,7 +19,7 @@ from .matrix import looks_like_matrix
 from .tabular import ROLES, find_roles, read_catalogue
 from .waveform_files import SDS_NAME
 
-MAX_LABEL_LENGTH = 100
+MAX_CLASSES = 10_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", *WORKBOOK_SUFFIXES)
 _WAVEFORM_SUFFIXES = (".mseed", ".miniseed", ".msd", ".ms", ".seed", ".sac", ".gcf", ".gse")
 _DOCUMENT_SUFFIXES = (".md", ".pdf", ".png", ".jpg", ".json", ".conf", ".html", ".log", ".db")
@@ -127,6 +129,7 @@ def _catalogue_tables(
     for _, _, own in chosen.values():
         report.set_aside += own.set_aside
         report.assumed += own.assumed
+        report.hashes |= own.hashes
     return {path: table for path, (_, table, _) in chosen.items()}
 
 
@@ -159,6 +162,8 @@ def read_sources(
         parts.append(nordic.read_nordic(_relative_names(sources.nordic), report))
     for name, path in _relative_names(sources.quakeml).items():
         parts.append(quakeml.read_quakeml(path, ImportReport(), name))
+    for kind, paths in (("Nordic", sources.nordic), ("QuakeML", sources.quakeml)):
+        _note_files(kind, paths, report)
     if sources.quakeml:
         report.read.append(f"{counted(len(sources.quakeml), 'QuakeML file')}.")
     for table in sources.tables.values():
@@ -180,6 +185,17 @@ def read_sources(
     return combine(parts)
 
 
+def _note_files(kind: str, paths: Sequence[Path], report: ImportReport) -> None:
+    """A tree of files gets one hash: that of its files' hashes, sorted, a line each."""
+    if len(paths) == 1:
+        report.note_file(paths[0])
+    elif paths:
+        lines = "".join(sorted(f"{sha256(path)}\n" for path in paths))
+        report.hashes[counted(len(paths), f"{kind} file")] = hashlib.sha256(
+            lines.encode()
+        ).hexdigest()
+
+
 def is_numbered_by_row(catalogue: Catalogue) -> bool:
     return "id" not in catalogue.layout.roles and not catalogue.layout.time_columns
 
@@ -191,11 +207,15 @@ def with_tidy_labels(
     # SEISAN's codes are case-sensitive however rarely one is used.
     exact = dict.fromkeys(typed[catalogue.facts["format"].to_numpy() == "nordic"])
     labels = tidy_labels(typed, report, [*known, *exact])
+    if len(set(labels)) > MAX_CLASSES:
+        raise InputError(
+            f"There are over {MAX_CLASSES:,} classes. Choose the column with --map label=COLUMN."
+        )
     for label in set(labels):
-        if len(label) > MAX_LABEL_LENGTH:
+        if len(label) > MAX_NAME_LENGTH:
             raise InputError(
                 f"{catalogue.where(int((labels == label).argmax()))}: the label '{shorten(label)}' "
-                f"is over {MAX_LABEL_LENGTH} characters. Choose the column with --map label=COLUMN."
+                f"is over {MAX_NAME_LENGTH} characters. Choose the column with --map label=COLUMN."
             )
     tidied = catalogue.with_labels(labels)
     tidied.check_repeats()

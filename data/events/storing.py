@@ -21,7 +21,7 @@ from ..report import ImportReport
 from ..tables.table import Texts, counted, listing
 from .catalogue import Catalogue
 from .stored import SourceChange, StoredEvents
-from .traces import SECOND, Recording, assemble, event_times_ns
+from .traces import NO_OVERLAP, SECOND, Recording, assemble, event_times_ns
 
 NO_WAVEFORM = "No waveform was found"
 
@@ -189,6 +189,8 @@ def _report_traces(entries: Sequence[_Entry], report: ImportReport) -> None:
     for _, channel, _, _, problem, _ in entries:
         if problem:
             by_fault[problem.partition(" (")[0]].append(channel)
+    if len(by_fault.get(NO_OVERLAP, ())) > len(entries) / 2:
+        report.assumed.append("Most traces miss their event's time. Was --timezone right?")
     for fault, channels in by_fault.items():
         report.set_aside.append(
             f"{counted(len(channels), 'trace')} not used because the signal {fault} "

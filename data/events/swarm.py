@@ -53,7 +53,9 @@ def read_swarm(table: Table, options: ReadOptions, report: ImportReport) -> Cata
 
 def read_classes(path: Path) -> dict[str, str]:
     """Each class in a class list, with its colour."""
-    lines = re.findall(r"(?m)^\s*([^#\s].*?)[ \t]*[,;\t][ \t]*(#[0-9a-fA-F]{6})\b", read_text(path))
+    lines = re.findall(
+        r"(?m)^ *([^#\s].{0,99}?) {0,9}[,;\t] {0,9}(#[0-9a-fA-F]{6})\b", read_text(path)
+    )
     return {as_typed(name): colour.lower() for name, colour in lines if name != UNCLASSIFIED}
 
 

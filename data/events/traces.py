@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 SECOND = 10**9
 ONSET_WINDOW_S = 60
 """A trace has to overlap this long a stretch after its event's time."""
+NO_OVERLAP = "does not overlap the minute after the event's time"
 MIN_SAMPLES, MIN_DURATION_S = 64, 1.0
 _SAME_RATE = 1e-4
 _LONGEST_GAP_S = 600
@@ -119,7 +120,7 @@ def _problem(run: Sequence[Segment], samples: NDArray[np.float32], time_ns: int 
     if time_ns is not None and start is not None:
         end = time_ns + ONSET_WINDOW_S * SECOND
         if not any((piece.start_ns or 0) <= end and piece.end_ns > time_ns for piece in run):
-            return "does not overlap the minute after the event's time"
+            return NO_OVERLAP
     recorded = samples if len(run) == 1 else np.concatenate([_joined([piece]) for piece in run])
     if len(recorded) < max(MIN_SAMPLES, MIN_DURATION_S * rate):
         return f"is too short ({len(recorded)} samples)"

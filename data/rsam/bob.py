@@ -52,5 +52,6 @@ def read_bob(path: Path, options: ReadOptions, report: ImportReport) -> Readings
     report.read.append(
         f"{path.name}: BOB RSAM of {station}, {counted(len(measured), 'value')}, {per_day:,} a day."
     )
+    report.note_file(path)
     times = to_utc(clock, options, report, "BOB files")
     return Readings(station, times.view(np.int64), values[slots])

@@ -1,7 +1,7 @@
 """Finding the table in a grid: its header, and the titles, totals and blanks around it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,8 @@ class Grid:
     cells: Texts
     lines: NDArray[np.int64]
     separator: str
+    full_lines: frozenset[int] = frozenset()
+    """Those of the first lines that were typed with as many cells as the longest."""
 
 
 def is_value(cell: str) -> bool:
@@ -109,7 +111,7 @@ def without_blanks(grid: Grid) -> Grid:
         cells, lines = np.delete(cells, blank, axis=0), np.delete(lines, blank)
     if not len(cells):
         raise InputError(f"{grid.name} is empty.")
-    return Grid(grid.name, cells, lines, grid.separator)
+    return replace(grid, cells=cells, lines=lines)
 
 
 def used_columns(cells: Texts) -> list[int]:
@@ -134,7 +136,7 @@ def lay_out(grid: Grid, report: ImportReport) -> Table:
                 f"{grid.name}: units, totals or a repeated header on line {listing(lines[extras])}."
             )
             cells, lines = np.delete(cells, extras, axis=0), np.delete(lines, extras)
-        if grid.separator:
+        if grid.separator and grid.lines[top] not in grid.full_lines:
             _refuse_overflow(grid, header, cells, lines)
     if not len(cells):
         raise InputError(f"{grid.name} has no rows under its header.")

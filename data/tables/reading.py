@@ -28,7 +28,9 @@ _SAMPLE_CHARACTERS = 1_000_000
 
 def read_table(path: Path | str, report: ImportReport) -> Table:
     """The table in a CSV file or workbook, without the titles and empty rows around it."""
-    return lay_out(read_grid(Path(path), report), report)
+    table = lay_out(read_grid(Path(path), report), report)
+    report.note_file(Path(path))
+    return table
 
 
 def read_grid(path: Path, report: ImportReport) -> Grid:
@@ -97,8 +99,8 @@ def _sample(text: str, separator: str) -> list[list[str]]:
         return []
 
 
-def _find_separator(text: str) -> tuple[str, int]:
-    """The separator that splits most rows alike, and the longest row that it gives."""
+def _find_separator(text: str) -> tuple[str, list[int]]:
+    """The separator that splits most rows alike, and the lengths of the first rows."""
 
     def regularity(separator: str) -> float:
         widths = Counter(len(row) for row in samples[separator] if row)
@@ -114,7 +116,7 @@ def _find_separator(text: str) -> tuple[str, int]:
     best = max(_SEPARATORS, key=fit)
     if regularity(best) < 0.2:
         best = " " if regularity(" ") > 0.8 else best if regularity(best) else ","
-    return best, max(map(len, samples[best]), default=1)
+    return best, list(map(len, samples[best]))
 
 
 def _split(name: str, text: str) -> Grid:
@@ -122,18 +124,21 @@ def _split(name: str, text: str) -> Grid:
     text = re.sub(r"\A# +(?=.*\n[-\d])", "", text)  # NumPy writes its header as a comment
     if not text.strip():
         raise InputError(f"{name} is empty.")
-    separator, width = _find_separator(text)
+    separator, widths = _find_separator(text)
     line_count = text.count("\n") + (not text.endswith("\n"))
     head = text[:_SAMPLE_CHARACTERS]
     padded = separator == " " or head.count(f"{separator} ") > 0.6 * head.count(separator)
-    frame = _parse(name, text.encode(errors="replace"), separator, width, padded, line_count)
+    frame = _parse(
+        name, text.encode(errors="replace"), separator, max(widths, default=1), padded, line_count
+    )
     cells = frame.to_numpy(dtype=object)
     lines = np.arange(1, len(cells) + 1)
     if len(cells) < line_count:
         _refuse_stray_quote(name, text, separator, padded)
         breaks = np.array(["".join(row).count("\n") for row in cells.tolist()])
         lines += np.cumsum(breaks) - breaks
-    return Grid(name, cells, lines, separator)
+    full = [line for line, n in zip(lines.tolist(), widths, strict=False) if n == cells.shape[1]]
+    return Grid(name, cells, lines, separator, frozenset(full))
 
 
 def _refuse_stray_quote(name: str, text: str, separator: str, padded: bool) -> None:

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -219,6 +220,7 @@ def _from_numbers(
     return (micros * 1000).view("datetime64[ns]"), np.full(len(values), zoned)
 
 
+@cache
 def time_zone(name: str | None) -> dt.tzinfo:
     """A zone from its name (``Europe/Rome``) or its offset (``UTC-4``, ``+05:30``)."""
     typed = (name or "UTC").strip()

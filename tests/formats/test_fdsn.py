@@ -83,7 +83,6 @@ def test_channels_must_be_known(project, service, path):
     assert "--channels" in refusal(lambda: project.import_events(path, waveforms=service.url))
 
 
-def test_an_upload_can_ask_a_listed_data_centre(project, service, path, monkeypatch):
-    monkeypatch.setitem(fdsn.data_centres(), "LOCAL", service.url)
-    events = import_files(project, [path], None, ReadOptions(), service="LOCAL", channels="ONE")
+def test_an_upload_can_ask_a_service(project, service, path):
+    events = import_files(project, [path], None, ReadOptions(), service=service.url, channels="ONE")
     assert len(events.stored.waveforms) == 3

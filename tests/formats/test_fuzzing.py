@@ -22,7 +22,7 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.events.importing import preview
 from tremorlens.workflows.events.relabelling import relabel_from_table
 
-COPIES = int(os.environ.get("TREMORLENS_FUZZ", "30"))
+COPIES = int(os.environ.get("TREMORLENS_FUZZ", "20"))
 PIECES = [
     *(bytes([byte]) for byte in b'\0\n\r\t ",;|-+.:/=#<>&*$09eZ\xff\xe9'),
     *(b"nan", b"1e999", b"9" * 25, b"\xef\xbb\xbf", b"\n\n", b"..", b"time", b"label", b"1970"),

@@ -120,6 +120,11 @@ def test_semicolons_in_notes_do_not_become_the_separator(tmp_path):
     assert table_of(tmp_path, "label,note\nS,a; b\nP,c; d\n").columns == ["label", "note"]
 
 
+def test_a_spreadsheets_unnamed_last_column_is_kept(tmp_path):
+    assert list(table_of(tmp_path, "id,label,\na,VT,\nb,LP,odd\n").cells("column 3")) == ["", "odd"]
+    assert "line 3" in refusal(lambda: table_of(tmp_path, "id,label,\na,VT,\nb,LP,odd,\n"))
+
+
 def test_a_header_that_numpy_wrote(tmp_path):
     assert table_of(tmp_path, "# time rms\n1e9 2.5\n2e9 3.5\n").columns == ["time", "rms"]
 

@@ -223,14 +223,18 @@ def test_an_upload_cannot_name_a_file_outside_itself(project, tmp_path, name):
     assert len(project.import_events(tmp_path / "one/c.csv").stored.waveforms) == 1
 
 
-def test_an_upload_cannot_link_to_other_hdf5_files_or_name_an_address(project, tmp_path):
+def test_an_upload_cannot_link_to_other_hdf5_files(project, tmp_path):
     seisbench(tmp_path / "private")
     seisbench(tmp_path / "up")
     with h5py.File(tmp_path / "up/waveforms.hdf5", "w") as file:
         file["data"] = h5py.ExternalLink(str(tmp_path / "private/waveforms.hdf5"), "data")
         file["data_format/sampling_rate"] = 50
     assert len(upload(project, tmp_path / "up").stored.waveforms) == 0
-    assert "listed" in refusal(lambda: upload(project, tmp_path / "up", service="an address"))
+
+
+def test_waveforms_that_fit_no_event_are_refused(project, tmp_path):
+    path, wave = catalogue(tmp_path / "c.csv", ("a", 3600, "VT")), save(tmp_path / "x", trace())
+    assert "--timezone" in refusal(lambda: project.import_events(path, waveforms=wave))
 
 
 def test_pickles_are_not_loaded(project, tmp_path):

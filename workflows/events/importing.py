@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ...data.archives import extract_zip
 from ...data.errors import InputError
 from ...data.events.catalogue import Catalogue
-from ...data.events.fdsn import data_centres, is_service
+from ...data.events.fdsn import is_service
 from ...data.events.matrix import read_matrix
 from ...data.events.sources import (
     Sources,
@@ -119,9 +119,10 @@ def import_files(
     channels: str = "",
     window: str = "",
 ) -> EventsDataset:
-    """Import an upload. No name inside its files can reach a file that is not among them."""
-    if service and service not in data_centres():
-        raise InputError("From the browser, only the listed data centres can be asked.")
+    """Import an upload. No name inside its files can reach a file that is not among them.
+
+    The caller answers for ``service``: it must be one that the operator allows.
+    """
     report = ImportReport()
     report_progress("Reading the catalogue")
     sources = sort_files([], files, options, report)

@@ -7,15 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...data.errors import InputError
 from ...data.options import ReadOptions
-from ...data.records import Decision, Operation
+from ...data.records import Decision, Operation, checked_text
 from ...data.report import ImportReport
 from ...data.tables import USUAL_NAMES, Table, check_roles, find_columns, read_table, tidy_labels
 from ...data.tables.table import counted, listing
 from ...data.tables.writing import as_typed
-from ..classes import checked_name
-from ..dataset import MAX_NOTE_LENGTH, MAX_REVIEWER_LENGTH
+from ..dataset import MAX_NOTE_LENGTH
 
 if TYPE_CHECKING:
     from .dataset import EventsDataset
@@ -39,8 +37,7 @@ def relabel_from_table(
     dataset: EventsDataset, path: Path | str, reviewer: str, columns: dict[str, str] | None = None
 ) -> ImportReport:
     """Record a decision for each row, all or none. An event's present label means "keep"."""
-    if not 0 < len(reviewer.strip()) <= MAX_REVIEWER_LENGTH:
-        raise InputError(f"Give a reviewer's name of up to {MAX_REVIEWER_LENGTH} characters.")
+    reviewer = checked_text(reviewer, "A reviewer")
     report = ImportReport()
     table = read_table(path, report)
     roles = _columns(dataset, table, ReadOptions(columns=columns or {}))
@@ -61,7 +58,9 @@ def relabel_from_table(
             raise table.refuse(row, roles["id"], "has another label on an earlier line.")
         if len(note) > MAX_NOTE_LENGTH:
             raise table.refuse(row, roles["note"], f"is over {MAX_NOTE_LENGTH:,} characters.")
-    if new := sorted(checked_name(label) for label, code in codes.items() if code is None):
+    if new := sorted(
+        checked_text(label, "A class") for label, code in codes.items() if code is None
+    ):
         report.assumed.append(f"New classes: {listing(new)}.")
     groups, changed = defaultdict(list), 0
     for event_id, (label, note) in decided.items():
@@ -90,6 +89,4 @@ def relabel_from_table(
 def _repeats(history: Sequence[Decision] | None, reviewer: str, note: str) -> bool:
     """Whether the reviewer's last word on an event was this very decision."""
     last = history[-1] if history else None
-    return bool(
-        last and (last.action, last.reviewer, last.note) == ("label", reviewer.strip(), note)
-    )
+    return bool(last and (last.action, last.reviewer, last.note) == ("label", reviewer, note))

@@ -21,6 +21,8 @@ from ...data.events.stored import StoredEvents
 from ...data.events.traces import Recording, Window
 from ...data.events.waveform_files import files_in
 from ...data.report import ImportReport
+from ...data.tables import format_times
+from ...data.tables.table import listing
 from ..progress import report_progress
 
 if TYPE_CHECKING:
@@ -126,10 +128,21 @@ def find_recordings(
         return matcher.recordings()
     if matcher.unreadable and len(matcher.unreadable) == len(files) and signals.roots:
         raise InputError(f"No file in {signals.roots[0]} is a waveform that ObsPy reads.")
-    if not sources.catalogues:
-        raise InputError("None of these waveforms belongs to an event, by name or by time.")
-    report.set_aside.append(
-        "No waveform file was found for any event, by its name or by time."
-        + (" Check --timezone." if signals.roots else "")
-    )
+    named = paths is not None and paths.any()
+    if not sources.catalogues or (signals.roots and not named and not earlier):
+        raise InputError(_why_nothing_matches(catalogue, files))
+    report.set_aside.append("No waveform file was found for any event, by its name or by time.")
     return matcher.recordings() if signals.roots else None
+
+
+def _why_nothing_matches(catalogue: Catalogue, files: Sequence[Path]) -> str:
+    lead = f"No waveform ({listing([file.name for file in files], 2)}) belongs to an event"
+    if np.isnat(catalogue.times).all():
+        return (
+            f"{lead} by name, and the catalogue has no times. Choose them with --map time=COLUMN."
+        )
+    first = format_times(np.sort(catalogue.times)[:1])[0]
+    return (
+        f"{lead}, by name or by time. The first event is at {first}: "
+        "check --timezone and --channels."
+    )

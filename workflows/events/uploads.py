@@ -9,7 +9,6 @@ import pandas as pd
 from ...data.errors import InputError
 from ...data.events import seisbench, swarm
 from ...data.events.catalogue import Layout
-from ...data.events.fdsn import data_centres
 from ...data.events.sources import Sources, read_sources, sort_files, with_tidy_labels
 from ...data.events.tabular import feature_candidates, find_roles
 from ...data.options import ReadOptions
@@ -71,8 +70,7 @@ def _choices(sources: Sources, options: ReadOptions) -> list[Choice]:
         uses = {"yes": "Compare events by them", "no": "Only keep them"}
         choices.append(Choice("features", "Columns of numbers", default, uses))
     if not _has_evidence(sources) and not has_features(sources, options):
-        centres = {"": "None"} | {name: name for name in sorted(data_centres())}
-        choices.append(Choice("service", "Fetch waveforms from a data centre", "", centres))
+        choices.append(Choice("service", "Fetch waveforms from a data centre"))
     if not sources.matrices and not has_features(sources, options):
         choices.append(Choice("channels", "Channels, like UW.MBW.*.EHZ (blank: all)"))
         choices.append(Choice("window", "Seconds before and after each event, like 10 60"))
