@@ -11,6 +11,8 @@ from ..parallel import blocks, in_threads
 from .traces import Traces
 
 GRID_POINTS = 128
+# Each value is the mean of this many across its cell, or a sharp resonance could fall between two.
+CELL_POINTS = 5
 LOWEST_HZ = 0.5
 HIGHEST_HZ = 40.0
 # Anti-alias filters bend the spectrum above this share of the sampling rate.
@@ -64,13 +66,16 @@ def unit_spectra(
     coefficients = np.array(
         [yule_walker(x, order) if x.any() else np.full(order, np.nan) for x in signals]
     )
-    phase = 2 * np.pi * np.outer(np.arange(1, order + 1), frequencies_hz / rate_hz)
+    step = frequencies_hz[1] - frequencies_hz[0]
+    fine_hz = frequencies_hz[:, None] + step * ((np.arange(CELL_POINTS) + 0.5) / CELL_POINTS - 0.5)
+    phase = 2 * np.pi * np.outer(np.arange(1, order + 1), fine_hz / rate_hz)
     power = 1 / ((1 - coefficients @ np.cos(phase)) ** 2 + (coefficients @ np.sin(phase)) ** 2)
+    power = power.reshape(len(signals), -1, CELL_POINTS).mean(axis=2)
     recorded = frequencies_hz <= rate_hz / 2
     if not recorded.any():
         return np.full_like(power, np.nan)
     power[:, ~recorded] = power[:, recorded].min(axis=1, keepdims=True)
-    return power / (power.sum(axis=1, keepdims=True) * (frequencies_hz[1] - frequencies_hz[0]))
+    return power / (power.sum(axis=1, keepdims=True) * step)
 
 
 def mean_by_event(

@@ -21,7 +21,7 @@ FEWEST_COORDINATES = 128
 OPERATIONS = 1.5e8
 WEIGHT_ROUNDS = 5
 # How firmly the views' weights are held to their defaults.
-WEIGHT_FIRMNESS = 3.0
+WEIGHT_FIRMNESS = 30.0
 LOOK_ALIKES = 20
 
 
