@@ -1,35 +1,9 @@
 // Routing, with the view held in the URL; the theme; the progress of jobs.
 (() => {
   "use strict";
-  const { api, on, tell, whenAdded } = tremorlens;
+  const { api, go, on, redraw, setParams, tell, whenAdded } = tremorlens;
   const openSettings = new Set();
-  let routes = 0;
 
-  /** Draw the page that the address bar names. */
-  function redraw() {
-    const path = location.pathname.split("/").pop();
-    document.body.classList.add("loading");
-    dash_clientside.set_props("route", {
-      data: { path, query: location.search.slice(1), count: ++routes },
-    });
-  }
-
-  function go(address) {
-    history.pushState(null, "", address);
-    redraw();
-  }
-
-  /** Keep values in the URL without drawing again; null removes one. */
-  function setParams(values) {
-    const url = new URL(location);
-    for (const [name, value] of Object.entries(values)) {
-      if (value == null) url.searchParams.delete(name);
-      else url.searchParams.set(name, typeof value === "object" ? JSON.stringify(value) : value);
-    }
-    history.replaceState(null, "", url);
-  }
-
-  Object.assign(tremorlens, { go, redraw, setParams });
   addEventListener("popstate", redraw);
   on("click", "a[href]:not([download], [target])", (link, event) => {
     const plainClick = !(event.ctrlKey || event.metaKey || event.shiftKey);
@@ -56,7 +30,9 @@
       tell(text, tone);
     },
     paramChanged(value, id) {
+      const before = location.search;
       setParams({ [id.param]: value });
+      if (location.search === before) return; // a text box reports again on losing the focus
       if (id.redraw) redraw();
       else dispatchEvent(new CustomEvent("tremorlens:param", { detail: id.param }));
     },

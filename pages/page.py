@@ -94,7 +94,7 @@ def param(name: str, redraw: bool = True) -> dict[str, Any]:
     return {"param": name, "redraw": redraw}
 
 
-def link(path: str, dataset: str | None = None, **params: Any) -> str:
+def link(path: str, /, dataset: str | None = None, **params: Any) -> str:
     """The address of a page, for ``html.A`` or ``go_to``; relative, to work under a prefix."""
     query = urlencode(({"dataset": dataset} if dataset else {}) | params)
     return f"{path}?{query}" if query else path

@@ -66,6 +66,30 @@ window.tremorlens = {
     return !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.(typing));
   },
 
+  /** Draw the page that the address bar names. */
+  redraw() {
+    const path = location.pathname.split("/").pop();
+    document.body.classList.add("loading");
+    dash_clientside.set_props("route", {
+      data: { path, query: location.search.slice(1), at: performance.now() },
+    });
+  },
+
+  go(address) {
+    history.pushState(null, "", address);
+    tremorlens.redraw();
+  },
+
+  /** Keep values in the URL without drawing again; null removes one. */
+  setParams(values) {
+    const url = new URL(location);
+    for (const [name, value] of Object.entries(values)) {
+      if (value == null) url.searchParams.delete(name);
+      else url.searchParams.set(name, typeof value === "object" ? JSON.stringify(value) : value);
+    }
+    if (url.search !== location.search) history.replaceState(null, "", url);
+  },
+
   tell(text, tone = "info") {
     const message = tremorlens.el("div", { class: `notice notice-${tone}` }, text);
     message.onclick = () => message.remove();

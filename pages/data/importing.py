@@ -1,6 +1,7 @@
 """Drop files, check the preview, import."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from uuid import uuid4
 from zoneinfo import available_timezones
@@ -34,7 +35,7 @@ WHAT_TO_DROP = {
     "catalog": "One or more earthquake catalogues: ComCat CSV, QuakeML or a plain table.",
 }
 DAY_ORDERS = {"auto": "As the file shows", "day": "Day first", "month": "Month first"}
-AUTOMATIC = "\N{EM DASH}"
+NO_COLUMN = "\N{EM DASH}"
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,9 @@ class Form:
     def _group(self, prefix: str) -> dict[str, str]:
         prefix = f"{self.kind}.{prefix}."
         return {
-            name.removeprefix(prefix): value
+            name.removeprefix(prefix): "" if value == NO_COLUMN else value
             for name, value in self.view.params.items()
-            if name.startswith(prefix) and value not in ("", AUTOMATIC)
+            if name.startswith(prefix) and value
         }
 
     def request(self, upload: str) -> ImportRequest:
@@ -77,6 +78,11 @@ def _drop_zone(upload: Upload, kind: str, sizes: list[int]) -> html.Div:
     )
 
 
+@cache
+def _zones() -> list[str]:
+    return sorted(available_timezones())
+
+
 def _text(name: str, value: str, **props: Any) -> dbc.Input:
     return dbc.Input(id=param(name, redraw=False), value=value, size="sm", **props)
 
@@ -90,12 +96,12 @@ def _choice(form: Form, choice: Choice) -> html.Label:
 
 
 def _roles(form: Form, preview: Preview) -> html.Div:
-    columns = [AUTOMATIC, *map(str, preview.head.columns)]
+    columns = [NO_COLUMN, *map(str, preview.head.columns)]
     return toolbar(
         *(
             field(
                 role.replace("_", " ").capitalize(),
-                select(param(f"{form.kind}.role.{role}"), columns, column or AUTOMATIC),
+                select(param(f"{form.kind}.role.{role}"), columns, column or NO_COLUMN),
             )
             for role, column in preview.roles.items()
         )
@@ -106,7 +112,7 @@ def _preview(form: Form, upload: Upload) -> list[Any]:
     view, preview = form.view, form.request(upload.id).preview(current_project())
     zones = select(
         param("zone"),
-        {"": "UTC"} | {z: z for z in sorted(available_timezones())},
+        {"": "UTC"} | {z: z for z in _zones()},
         view.text("zone"),
     )
     names = [record.name for record in current_project().records(form.kind)]

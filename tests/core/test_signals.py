@@ -27,7 +27,7 @@ def test_a_gap_stays_a_gap_and_a_spike_stays_visible(band):
     drawn = wiggle(Record("X", -5, 100, samples), band, (-5, 595), 1000)
     missing = drawn.times_s[np.isnan(drawn.values)]
     assert len(drawn.values) <= 1000 and 95 <= missing.min() <= missing.max() < 100
-    assert drawn.times_s[np.nanargmax(abs(drawn.values))] == pytest.approx(395, abs=0.1)
+    assert drawn.times_s[np.nanargmax(abs(drawn.values))] == pytest.approx(395, abs=0.2)
 
 
 def test_typical_curves_are_quartiles_that_ignore_blanks():

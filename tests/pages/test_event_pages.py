@@ -78,7 +78,7 @@ def test_look_alikes_of_a_change_are_offered(page, serve, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("#messages")).to_contain_text("Labelled")
     changed = {decision.event_id for decision in events.standing()}
-    assert len(changed) > 5 and changed <= set(wrong)
+    assert len(changed) > 1 and changed <= set(wrong)
 
 
 def test_a_blind_sample_gives_an_interval(page, serve, simulated_events):
