@@ -63,7 +63,8 @@
       query.set("reviewer", tremorlens.outbox.reviewer());
       const answer = await api(`timeline/review?${query}`).catch((error) => tell(error.message, "error"));
       // An answer is out of date once another decision is on its way.
-      if (!answer || turn !== this.asked || tremorlens.outbox.waiting().length) return;
+      if (!answer || turn !== this.asked || !this.root.isConnected || tremorlens.outbox.waiting().length) return;
+      if (this.outdated || answer.labelled !== this.setup.labelled) return redraw();
       const conflicts = answer.conflicts.map((row) => ({ ...row, suggested: row.other, conflict: true }));
       this.entries = [...conflicts, ...(answer.suspects ?? [])];
       const same = this.entries.findIndex((e) => e.start === this.entry?.start && e.end === this.entry.end);
@@ -158,12 +159,22 @@
         ...classes,
         this.kept() && button("K", "Keep", () => this.press("k")),
         button("U", "Unsure", () => this.press("u")),
-        button("", "New class…", () => go(this.setup.addClass), { class: "button quiet" }),
+        this.input({ placeholder: "New class", "aria-label": "New class", class: "form-control form-control-sm new-class", maxlength: 100, onkeydown: (event) => this.addClass(event) }),
       ];
       bar.replaceChildren(
         el("div", {}, this.edgeInput(0), "to", this.edgeInput(1), this.length, this.note, button("F", "Zoom to it", () => this.press("f"))),
         el("div", {}, ...choices.filter(Boolean)),
       );
+    }
+
+    /** Enter in the box labels the span with a new class; the page then redraws to show it. */
+    async addClass({ key, target }) {
+      if (key !== "Enter" || !target.value.trim()) return;
+      const body = { dataset: this.setup.dataset, name: target.value };
+      const answer = await api("timeline/class", body).catch((error) => tell(error.message, "error"));
+      if (!answer) return;
+      this.outdated = true;
+      this.decide("label", answer.code);
     }
 
     send(decision) {

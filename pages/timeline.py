@@ -114,7 +114,7 @@ def layout(view: View) -> list[Any]:
         **{"fewest": FEWEST_SAMPLES, "dataset": dataset.name, "revision": study.state.revision},
         "moment": to_nanoseconds(view.text("start")) / 1e6 if _is_moment(view) else None,
         "classes": list(zip(classes.codes, classes.names, classes.colours, strict=True)),
-        "addClass": link("classes", dataset.name),
+        "labelled": study.labelled,
     }
     models = {model: MODEL_TITLES[model] for model, _ in study.keys(MODELS, ["pca"])}
     whole = overview_figure(window(study, (grid.start_ns, grid.end_ns), [], {}))

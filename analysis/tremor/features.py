@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import AnalysisError
 from . import Array
 
 COMPONENTS = 3
@@ -35,6 +36,8 @@ def principal_components(samples: Array) -> Projection:
     """The first three components of the standardised stations, each rising with amplitude."""
     from sklearn.decomposition import PCA  # slow to load, and a cached projection needs none
 
+    if (samples == samples[0]).all():
+        raise AnalysisError("Every channel is constant, so there are no principal components.")
     spread = _spread(samples)
     pca = PCA(svd_solver="covariance_eigh").fit(samples / spread)
     axes = pca.components_[:COMPONENTS]

@@ -12,6 +12,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from ..parallel import in_threads
 from . import UNLABELLED, Array, samples_in
+from .episodes import cover, runs
+from .folds import commonest
 from .network import WINDOW_S, trailing_quartiles
 from .problem import Problem, Scores
 from .settings import Settings
@@ -19,6 +21,7 @@ from .settings import Settings
 # Windows count ticks: ten minutes, or one sample where sampling is slower than that.
 TICK_S = 600
 HOUR, DAY = 6, 144
+EDGE_TICKS = 3 * HOUR
 TREES = 100
 SMALLEST_LEAF = 10
 # A class above this size is thinned for training, its loud samples last, and weighted to match.
@@ -68,6 +71,16 @@ def history_features(values: Array, pair: Sequence[int], step_s: float) -> Array
     return np.nan_to_num(np.column_stack(columns), posinf=0, neginf=0)
 
 
+def _clear_of_edges(labels: Array, background: int, tick: int) -> Array:
+    """The labels, less the background next to an episode: reported onsets and ends are rough."""
+    episodes = runs((labels != background) & (labels != UNLABELLED))
+    reach = EDGE_TICKS * tick
+    doubtful = cover(episodes + np.array([-reach, reach]), len(labels)) & (labels == background)
+    if 2 * doubtful.sum() > (labels == background).sum():
+        return labels
+    return np.where(doubtful, UNLABELLED, labels)
+
+
 def _thinned(labels: Array, loudness: Array) -> tuple[Array, Array]:
     """Which samples to train on, and how many each stands for."""
     random = np.random.default_rng(0)
@@ -88,12 +101,12 @@ def cross_validate_history(features: Array, problem: Problem, settings: Settings
     fold, recorded, truth = problem.folds(settings), problem.recorded, problem.truth
     table = np.full((len(truth), problem.classes), np.nan, np.float32)
     table[recorded] = 0
+    background, tick = commonest(truth), samples_in(TICK_S, problem.step_s)
 
     def hold_out(number: int) -> None:
         test = np.flatnonzero(recorded & (fold == number))
-        rows, weights = _thinned(
-            np.where(fold == number, UNLABELLED, truth), features[:, HOURLY_LOUDNESS]
-        )
+        known = _clear_of_edges(np.where(fold == number, UNLABELLED, truth), background, tick)
+        rows, weights = _thinned(known, features[:, HOURLY_LOUDNESS])
         model = ExtraTreesClassifier(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=0)
         model.fit(features[rows], truth[rows], weights)
         table[np.ix_(test, model.classes_)] = model.predict_proba(features[test])

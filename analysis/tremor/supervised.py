@@ -53,8 +53,11 @@ def fit_supervised(model: str, training: Training, settings: Settings, classes: 
 
 
 def _discriminant(training: Training, settings: Settings) -> Scorer:
-    model = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=settings.shrinkage)
-    return model.fit(training.x, training.y).predict_proba
+    sizes = np.bincount(training.y)
+    model = LinearDiscriminantAnalysis("lsqr", settings.shrinkage, priors=sizes / sizes.sum())
+    # A class of one sample goes in twice, since scikit-learn wants two for a covariance.
+    copies = np.where(sizes == 1, 2, 1)[training.y]
+    return model.fit(training.x.repeat(copies, axis=0), training.y.repeat(copies)).predict_proba
 
 
 def _svm(training: Training, settings: Settings) -> Scorer:

@@ -8,6 +8,7 @@ import numpy as np
 from ..metrics import Confusion
 from . import HOUR_S, UNLABELLED, Array
 from .episodes import ALARM_GAP_S, runs, totals
+from .folds import commonest
 
 # Disagreements this close together are one span, so that banded tremor is listed once.
 BRIDGE_S = 6 * HOUR_S
@@ -40,12 +41,15 @@ def confident_calls(scores: Array, labels: Array) -> Array:
     """The class that a sample resembles at least as much as that class's own samples do on average.
 
     Plain calls would dispute every sample of a rare class, since the odds are always against it.
+    For any class but the commonest, better than even odds are enough too.
     """
     best, called = np.zeros(len(labels)), np.full(len(labels), UNLABELLED, np.int16)
+    background = commonest(labels)
     for code, score in enumerate(scores.T):
         own = score[(labels == code) & np.isfinite(score)]
         if len(own):
-            wins = (score >= own.mean()) & (score > best)
+            enough = own.mean() if code == background else min(own.mean(), 0.5)
+            wins = (score >= enough) & (score > best)
             best[wins], called[wins] = score[wins], code
     return called
 

@@ -46,13 +46,22 @@ def review() -> dict[str, Any]:
     study, listed, stale = study_of(view), None, False
     with suppress(NotReady, AnalysisError), without_waiting():
         stale = any(run.stale for run in judges(study))
-        listed = _rows(suspects(study))
+        listed = _rows(suspects(study).drop(columns="score"))
     steps = view.dataset.undo_steps(view.text("reviewer"))
     return {
         **{"suspects": listed, "conflicts": _rows(study.state.conflicts), "stale": stale},
-        **{"revision": study.state.revision, "stamp": study.stamp},
+        **{"revision": study.state.revision, "stamp": study.stamp, "labelled": study.labelled},
         "undo": steps[-MOST_UNDO_STEPS:],
     }
+
+
+@blueprint.post("/timeline/class")
+def add_class() -> dict[str, str]:
+    """The code of the class with a name, which is added if need be."""
+    match request.get_json():
+        case {"dataset": str(dataset), "name": str(name)}:
+            return {"code": open_dataset(dataset, "series").code_for(name)}
+    raise InputError("Expected a data set and the name of a class.")
 
 
 @blueprint.post("/timeline/clusters")

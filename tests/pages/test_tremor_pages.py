@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import real_data
 from support.browser import Server, new_page, settle
 from tremorlens.workflows import Project
-from tremorlens.workflows.series.demo import add_demo
+from tremorlens.workflows.series.demo import add_tremor
 
 MARKUP = "<b>x</b>"
 
@@ -16,7 +16,7 @@ MARKUP = "<b>x</b>"
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    series = add_demo(Project.open(folder), samples=7000, stations=4, paroxysms=8, unlisted=1)
+    series = add_tremor(Project.open(folder), samples=7000, stations=4, paroxysms=8, unlisted=1)
     series.change_class("S", MARKUP)
     series.classify()
     series.classify(features=["pair"], training="subset")
@@ -80,6 +80,10 @@ def test_drag_relabel_step_and_undo(page, serve, trained, tmp_path):
     page.keyboard.type("zz")
     saved(page)
     assert (series.labels() == original).all()
+    page.get_by_label("New class").fill("lahar")
+    page.keyboard.press("Enter")
+    expect(page.locator(".timeline-key")).to_contain_text("lahar")
+    assert series.episodes("lahar").start.tolist() == [first.start]
 
 
 def test_times_are_utc_whatever_the_browsers_zone(browser, url):

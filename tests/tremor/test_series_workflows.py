@@ -7,17 +7,21 @@ from support import real_data
 from tremorlens.analysis.tremor.settings import MODELS
 from tremorlens.cli.classify import command as classify
 from tremorlens.data.records import Operation
+from tremorlens.data.simulate_tremor import simulate_tremor
 from tremorlens.workflows import InputError, Project
 from tremorlens.workflows.cache import NotReady, without_waiting
+from tremorlens.workflows.patterns import Disagreement
 from tremorlens.workflows.series import scoring
-from tremorlens.workflows.series.clusters import accept_clusters, cluster_table
-from tremorlens.workflows.series.demo import add_demo
+from tremorlens.workflows.series.clusters import cluster_table
+from tremorlens.workflows.series.demo import add_tremor
 from tremorlens.workflows.series.window import window
 
 
 @pytest.fixture
 def series(tmp_path):
-    return add_demo(Project.open(tmp_path / "p"), samples=7000, stations=4, paroxysms=8, unlisted=1)
+    return add_tremor(
+        Project.open(tmp_path / "p"), samples=7000, stations=4, paroxysms=8, unlisted=1
+    )
 
 
 def unlabelled(tmp_path, values):
@@ -137,12 +141,26 @@ def test_a_clustering_becomes_a_first_labelling_in_one_undoable_step(tmp_path):
     values[10:20] = np.nan
     series = unlabelled(tmp_path, values)
     assert set(series.classify().model) == {"kmeans", "fcm", "gmm"}
-    accept_clusters(series.study(), ["quiet", "unrest", "eruption"], "ana")
+    series.accept_clusters(["quiet", "unrest", "eruption"], "ana")
     expected = np.where(np.isnan(values), -1, np.searchsorted([1, 10, 40], levels))
     assert np.array_equal(series.labels(), expected)
     assert series.state().clustered_share == 1
     series.undo("ana")
     assert (series.labels() == -1).all()
+
+
+def test_suspects_hold_a_loud_unlisted_paroxysm_and_what_patterns_dispute(tmp_path, monkeypatch):
+    size = {"samples": 7000, "stations": 4, "paroxysms": 8, "unlisted": 1, "seed": 1}
+    series = add_tremor(Project.open(tmp_path), **size)
+    window = Disagreement(10, 30, 0, 1, 0.9, "Unlike its cluster.")
+    monkeypatch.setattr("tremorlens.workflows.patterns.disagreeing_windows", lambda _: [window])
+    [(start, stop)] = simulate_tremor(**size).unlisted
+    top = series.suspects(5)
+    middle = pd.Timestamp(series.times[(start + stop) // 2], tz="UTC")
+    assert "P" in set(top[(top.start <= middle) & (top.end > middle)].suggested)
+    assert top.reason[4] == "Unlike its cluster."
+    series.decide(top.start[4], top.end[4], top.label[4], "ana")
+    assert "Unlike its cluster." not in set(series.suspects().reason)
 
 
 def test_a_single_spike_is_visible_at_every_zoom(tmp_path):

@@ -79,7 +79,7 @@ def cluster_spans(
 
 
 def accept_clusters(
-    study: Study, names: Sequence[str], reviewer: str, model: str = "fcm", features: str = "average"
+    study: Study, names: Sequence[str], reviewer: str, model: str, features: str
 ) -> None:
     """Record a clustering as the reviewer's labelling, as one step that one undo takes back."""
     note = f"accepted from {model} on {features}"

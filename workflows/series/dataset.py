@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -27,6 +28,7 @@ from .state import CLUSTERS, SeriesState
 
 if TYPE_CHECKING:
     from ...analysis.tremor.network import Network
+    from ..patterns import Patterns
     from .study import Study
 
 Moment = str | dt.datetime | np.datetime64
@@ -222,6 +224,25 @@ class SeriesDataset(Dataset):
         from .suspects import COLUMNS, suspects
 
         return suspects(self.study(**choices))[COLUMNS].iloc[:count]
+
+    def patterns(self, variable: str | None = None, **options: Any) -> Patterns:
+        """Days or episodes of one channel, clustered by shape and explained by rules."""
+        from ..patterns import find_patterns
+
+        return find_patterns(self, variable, **options)
+
+    def accept_clusters(
+        self,
+        names: Sequence[str],
+        reviewer: str,
+        model: str = "fcm",
+        features: str = "average",
+        **choices: Any,
+    ) -> None:
+        """Label the unlabelled time with a clustering; ``names`` run from quiet to loud."""
+        from .clusters import accept_clusters
+
+        accept_clusters(self.study(**choices), names, reviewer, model, features)
 
     def export_formats(self) -> list[str]:
         return ["csv", "xlsx"]

@@ -1,19 +1,21 @@
 """The ranked list of spans that deserve a second look."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...analysis.errors import AnalysisError
-from ...analysis.tremor import UNLABELLED
 from ...analysis.tremor.settings import SUPERVISED
 from ...analysis.tremor.suspects import suspect_spans
 from ...data.tables.table import counted
 from .dataset import SeriesDataset
-from .study import Key, Run, Study
+from .study import VERSION, Key, Run, Study
 
 COLUMNS = ["start", "end", "label", "suggested", "score", "reason"]
+# Patterns rank by another measure than the classifiers, so they take every so many places.
+PLACES_PER_PATTERN = 5
 
 
 def judges(study: Study) -> list[Run]:
@@ -23,19 +25,50 @@ def judges(study: Study) -> list[Run]:
     return study.runs(study.keys([*SUPERVISED, "history"], ["pair"]))
 
 
-def suspects(study: Study) -> pd.DataFrame:
-    """``parts_ns`` holds the (start, end) of the stretches of a span that are disputed."""
-    runs, state, grid = judges(study), study.state, study.dataset.stored.grid
+def _from_models(study: Study) -> Iterator[tuple[Any, ...]]:
+    runs, state = judges(study), study.state
     scores = [run.scores for run in runs]
-    rows = []
     for span in suspect_spans(state.current, scores, state.opened, study.dataset.step_s):
-        label = "" if span.label == UNLABELLED else study.names[span.label]
-        suggested = study.names[span.suggested]
         models = f"{span.agreement * len(runs):.0f} of {len(runs)} models"
         reason = f"{models} dispute {counted(span.disputed, 'sample')}"
-        start, end = (grid.start_ns + at * grid.step_ns for at in (span.start, span.stop))
-        parts = grid.start_ns + span.parts * grid.step_ns
-        rows.append((start, end, label, suggested, span.score, reason, parts))
+        yield span.parts, span.label, span.suggested, span.score, reason
+
+
+def _pattern_windows(study: Study) -> list[tuple[int, int, str, str]]:
+    """Days and episodes whose label differs from their cluster's, with that class's code."""
+
+    def find() -> list[tuple[int, int, str, str]]:
+        from ..patterns import disagreeing_windows
+
+        codes = study.state.classes.codes
+        windows = disagreeing_windows(study.dataset)
+        return [(w.start, w.stop, codes[w.suggested], w.reason) for w in windows]
+
+    cache = study.dataset.cache
+    if study.allow_stale and (kept := cache.newest("pattern-windows", VERSION)):
+        return kept[1]
+    return cache.get("pattern-windows", VERSION, find, labels=study.stamp)
+
+
+def _from_patterns(study: Study) -> Iterator[tuple[Any, ...]]:
+    state = study.state
+    for start, stop, code, reason in _pattern_windows(study):
+        label, suggested = state.current[start], state.classes.position[code]
+        if label != suggested and not state.opened[start:stop].any():
+            yield np.array([[start, stop]]), label, suggested, np.nan, reason
+
+
+def suspects(study: Study) -> pd.DataFrame:
+    """``parts_ns`` holds the (start, end) of the stretches of a span that are disputed."""
+    found, grid, names = list(_from_models(study)), study.dataset.stored.grid, study.state.names
+    for number, window in enumerate(_from_patterns(study), start=1):
+        found.insert(number * PLACES_PER_PATTERN - 1, window)
+    rows = []
+    for parts, label, suggested, score, reason in found:
+        parts = grid.start_ns + parts * grid.step_ns
+        rows.append(
+            (parts[0, 0], parts[-1, 1], names(label), names(suggested), score, reason, parts)
+        )
     table = pd.DataFrame(rows, columns=[*COLUMNS, "parts_ns"])
     return table.assign(**{edge: pd.to_datetime(table[edge], utc=True) for edge in COLUMNS[:2]})
 
@@ -48,3 +81,4 @@ def prepare_suspects(
     study.runs(keys)
     if study.labelled:
         judges(study)
+        _pattern_windows(study)
