@@ -25,10 +25,6 @@ class Tally:
     hits: int = 0
 
     @property
-    def support(self) -> float:
-        return self.hits / self.total if self.total else np.nan
-
-    @property
     def confidence(self) -> float:
         return self.hits / self.cases if self.cases else np.nan
 

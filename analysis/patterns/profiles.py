@@ -37,7 +37,8 @@ class Profile:
 def moments(length_s: int, size: int) -> list[str]:
     """A name for each point of a window: its time of day, its delay, or its part of an episode."""
     if not length_s:
-        return [f"{point / (size - 1):.0%}" for point in range(size)]
+        between = [f"{point / (size - 1):.0%} of the way" for point in range(1, size - 1)]
+        return ["the start", *between, "the end"]
     delays = np.arange(size) * length_s / size
     if length_s == DAY_S:
         return [f"{int(s // HOUR_S):02}:{int(s % HOUR_S // 60):02}" for s in delays]

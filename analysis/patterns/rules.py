@@ -93,15 +93,19 @@ def mine(
                     conditions[good].tolist(), tallies.T[good].tolist(), strict=True
                 )
             ]
-    strength = fisher(_as_array([rule.mined for rule in kept]))
-    rules = [kept[index] for index in np.argsort(strength, kind="stable")[:MOST_RULES]]
+    rules = _strongest(kept)
     if rules and earlier < len(outcomes):
         rules = _checked(rules, levels, outcomes, slice(earlier, None))
     return Mined(tuple(rules), strong, strong - len(kept))
 
 
-def _as_array(tallies: list[Tally]) -> Array:
-    return np.array([(t.total, t.cases, t.outcomes, t.hits) for t in tallies]).reshape(-1, 4).T
+def _strongest(rules: list[Rule]) -> list[Rule]:
+    """Outcomes take turns for the places, so that a rare one is not crowded out."""
+    tallies = np.array([[*vars(rule.mined).values()] for rule in rules]).reshape(-1, 4).T
+    chances = pd.Series(fisher(tallies)).sort_values(kind="stable")
+    turns = chances.groupby(pd.Series([rule.outcome for rule in rules], dtype=int)).cumcount()
+    chosen = turns.sort_values(kind="stable").index[:MOST_RULES]
+    return [rules[index] for index in chances.index[chances.index.isin(chosen)]]
 
 
 def _frequent(levels: Array, fewest: int, most_conditions: int) -> Iterator[Array]:

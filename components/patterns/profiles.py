@@ -27,7 +27,7 @@ def profiles_height(count: int) -> int:
     return TOP_PX + ROW_PX * _grid(count)[0] + BOTTOM_PX
 
 
-def time_axis(length_s: int, size: int, zone: str) -> tuple[Array, dict[str, Any], str]:
+def _time_axis(length_s: int, size: int, zone: str) -> tuple[Array, dict[str, Any], str]:
     """Each point's x, an axis with ticks at the three intervals, and its title."""
     if not length_s:
         ticks = {"tickvals": [0, 33, 67, 100], "ticksuffix": "%", "range": [0, 100]}
@@ -59,7 +59,7 @@ def profiles_figure(
 ) -> go.Figure:
     """Panels share one scale, but for outlying clusters that would flatten the others."""
     size, (rows, across) = len(shapes[0].medoid), _grid(len(shapes))
-    x, ticks, x_title = time_axis(length_s, size, zone)
+    x, ticks, x_title = _time_axis(length_s, size, zone)
     names, height = moments(length_s, size), rows * ROW_PX
     usual = _limits([*compress(shapes, sizeable(members))] or shapes, log)
     fits = [np.ptp([*usual, *_limits([s], log)]) <= 1.5 * np.ptp(usual) for s in shapes]
@@ -75,10 +75,11 @@ def profiles_figure(
             **{"domain": [left, (column + 1) / across], "anchor": f"y{suffix}", **ticks},
             **{"showline": True, "zeroline": False, **still},
         }
+        limits = shared if fits[number] else _limits([shape], log)
         axes[f"yaxis{suffix}"] = {
             "domain": [1 - ((row + 1) * ROW_PX - TICKS_PX) / height, top],
-            "range": shared if fits[number] else _limits([shape], log),
-            **{"anchor": f"x{suffix}", "nticks": 6, **scale(log), **still},
+            **{"anchor": f"x{suffix}", "range": limits, "nticks": 6, **still},
+            **(scale(log, 10 ** np.array(limits)) if log else {}),
             "title": title(*quantity) if column == 0 else None,
         }
         count = int((members == number).sum())

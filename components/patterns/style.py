@@ -1,5 +1,7 @@
 """What the figures of patterns share."""
 
+from typing import Any
+
 import numpy as np
 
 from ...analysis.patterns.clusters import sizeable
@@ -24,5 +26,17 @@ def title(name: str, unit: str = "") -> dict[str, str]:
     return {"text": plain(f"{name} ({unit})" if unit else name)}
 
 
-def scale(log: bool) -> dict[str, str]:
-    return {"type": "log", "minorloglabels": "complete"} if log else {"type": "linear"}
+def scale(log: bool, values: Array) -> dict[str, Any]:
+    """An axis type. Plotly's own ticks crowd a short logarithmic axis."""
+    if not log or not (values > 0).any():
+        return {"type": "linear"}
+    low, high = np.log10([values[values > 0].min(), np.nanmax(values)])
+    if high - low < 0.4:
+        return {"type": "log", "nticks": 5}
+    steps = (1, 1.5, 2, 3, 5, 7) if high - low < 0.8 else (1, 2, 5) if high - low < 2.2 else (1,)
+    decades = 10.0 ** np.arange(np.floor(low) - 1, high + 1, 1 + (high - low) // 8)
+    return {
+        "type": "log",
+        "tickvals": np.outer(decades, steps).ravel().tolist(),
+        "tickformat": ",~r",
+    }

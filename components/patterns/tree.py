@@ -54,7 +54,8 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
             **{"title": title("Cluster"), "showgrid": False, "zeroline": False, "tickangle": 0},
             "range": [-0.5 - tree.size / 100, tree.size * 1.01 - 0.5],
         },
-        yaxis={"title": title("Distance per point", unit), "rangemode": "tozero", **scale(log)},
+        yaxis={"title": title("Distance per point", unit), "rangemode": "tozero"}
+        | scale(log, np.r_[floor, heights[0]]),
     )
 
 
@@ -71,6 +72,7 @@ def validity_figure(validity: pd.DataFrame, chosen: int, suggested: int, unit: s
         }
 
     circles = np.where(eligible(validity), "circle", "circle-open").tolist()
+    spreads = validity[["within", "between"]].to_numpy()
     still = {"rangemode": "tozero", "fixedrange": True}
     return new_figure(
         [
@@ -83,11 +85,12 @@ def validity_figure(validity: pd.DataFrame, chosen: int, suggested: int, unit: s
             | {"yref": "paper", "y0": 0, "y1": 1, "fillcolor": translucent(MUTED, 0.16)}
         ],
         annotations=[
-            {"x": suggested, "y": validity.silhouette[k.index(suggested)], "yref": "y2"}
-            | {"text": "suggested", "showarrow": False, "yshift": 12}
+            {"x": suggested, "y": 0.46, "yref": "paper", "yanchor": "middle"}
+            | {"text": "suggested", "showarrow": False, "font": {"size": 10}}
         ],
         xaxis={"title": title("Number of clusters"), "dtick": 1, "anchor": "y2", "showgrid": False}
         | {"range": [min(k[0], chosen) - 0.8, k[-1] + 0.8], "fixedrange": True},
-        yaxis={"title": title("RMS", unit), "domain": [0.5, 1], **still},
-        yaxis2={"title": title("Silhouette"), "domain": [0, 0.42], **still},
+        yaxis={"title": title("RMS", unit), "domain": [0.52, 1], **still}
+        | scale(spreads.max() > 4 * validity.between.min(), spreads),
+        yaxis2={"title": title("Silhouette"), "domain": [0, 0.4], **still},
     )

@@ -17,11 +17,14 @@ def warping_figure(
     xs: Sequence[Array],
     ys: Sequence[Array],
     *,
-    x_title: str,
+    clock: tuple[str, str],
     quantity: tuple[str, str],
     log: bool = False,
 ) -> go.Figure:
-    """``names``, ``xs`` and ``ys`` each hold the first window's, then the second's."""
+    """``names``, ``xs`` and ``ys`` each hold the first window's, then the second's.
+
+    ``clock`` and ``quantity`` are the name and unit of x and of y.
+    """
     i, j = alignment.path.T
     gaps = np.full(len(i), np.nan)
     matches = {
@@ -55,8 +58,8 @@ def warping_figure(
     bare = {"showgrid": False, "zeroline": False}
     return new_figure(
         [matches, *windows, costs, path],
-        xaxis={"domain": [0, 0.67], "title": title(x_title), "zeroline": False},
-        yaxis={"title": title(*quantity), **scale(log)},
-        xaxis2={"domain": [0.75, 1], "anchor": "y2", "title": title(f"Time in {names[1]}"), **bare},
-        yaxis2={"anchor": "x2", "title": title(f"Time in {names[0]}"), **bare},
+        xaxis={"domain": [0, 0.67], "title": title(*clock), "zeroline": False},
+        yaxis={"title": title(*quantity), **scale(log, np.concatenate(ys))},
+        xaxis2={"domain": [0.75, 1], "anchor": "y2", "title": title(names[1], clock[1]), **bare},
+        yaxis2={"anchor": "x2", "title": title(names[0], clock[1]), **bare},
     )

@@ -9,7 +9,6 @@ from dash import Dash, Input, Output, dcc, html
 from ...analysis.patterns.levels import figure
 from ...analysis.patterns.profiles import time_unit
 from ...components.figures import graph
-from ...components.patterns.profiles import time_axis
 from ...components.patterns.warping import warping_figure
 from ...components.widgets import card
 from ...workflows.patterns import Patterns
@@ -23,14 +22,10 @@ def _aligned(found: Patterns, *names: str) -> tuple[go.Figure, str]:
     cutting, alignment = found.cutting, found.align(*names)
     chosen = [found.position(name) for name in names]
     ys = [found.shown[window] for window in chosen]
-    if cutting.windows.length_s:
-        x, _, x_title = time_axis(cutting.windows.length_s, len(ys[0]), cutting.timezone)
-        xs = [x, x]
-    else:
-        lengths_s = np.diff(cutting.kept_ns[chosen]).ravel() / 1e9
-        unit_s, unit = time_unit(lengths_s.max())
-        xs = [np.arange(len(y)) * s / len(y) / unit_s for y, s in zip(ys, lengths_s, strict=True)]
-        x_title = f"Time into the episode ({unit})"
+    lengths_s = np.diff(cutting.kept_ns[chosen]).ravel() / 1e9
+    lengths_s[:] = cutting.windows.length_s or lengths_s  # on the clock, every day has 24 hours
+    unit_s, unit = time_unit(lengths_s.max())
+    xs = [np.arange(len(y)) * s / len(y) / unit_s for y, s in zip(ys, lengths_s, strict=True)]
     first, second = found.members[chosen] + 1
     where = f"Both are in cluster {first}" if first == second else f"Clusters {first} and {second}"
     per_point = figure(alignment.distance / np.sqrt(max(map(len, ys))))
@@ -40,7 +35,7 @@ def _aligned(found: Patterns, *names: str) -> tuple[go.Figure, str]:
         names,
         xs,
         ys,
-        x_title=x_title,
+        clock=(f"Time into the {cutting.noun}", unit),
         quantity=(found.variable, found.shown_unit),
         log=found.shape == "log",
     )

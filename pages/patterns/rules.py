@@ -12,7 +12,7 @@ from ...analysis.patterns.rules import CONFIRMED
 from ...components.figures import graph
 from ...components.patterns.calendar import DROPPED, Entries, calendar_figure, calendar_height
 from ...components.tables import table
-from ...components.widgets import button, card, field, segments, settings, ticks
+from ...components.widgets import button, card, field, segments, select, settings, ticks
 from ...data.tables.times import format_times
 from ...workflows.cache import digest
 from ...workflows.patterns import Patterns
@@ -78,8 +78,9 @@ def _lit(found: Patterns, entries: Entries, key: str) -> tuple[go.Figure, str, b
     return calendar_figure(entries, met, missed, later), words, False
 
 
-def _rules_table(explanation: Explanation, key: str) -> Any:
+def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
     rules = explanation.table()
+    rules = rules[rules.consequent == outcome] if outcome else rules
     if rules.empty:
         advice = "Try lower limits, other bins or another number of clusters."
         return html.P(advice, className="soft") if explanation.variables else None
@@ -151,7 +152,18 @@ def _limits(view: View, found: Patterns) -> html.Details:
 
 def _mined(view: View) -> list[Any]:
     explanation = ready(find_rules, view.dataset, **controls.chosen(view))
-    return [html.P(explanation.account), _rules_table(explanation, view.text("rule"))]
+    reached = [
+        explanation.consequents[n] for n in sorted({r.outcome for r in explanation.mined.rules})
+    ]
+    outcomes = {"": "Every outcome"} | {
+        words: words.capitalize() if words.startswith("the ") else words for words in reached
+    }
+    outcome = view.choice("outcome", outcomes)
+    choice = select(param("outcome"), outcomes, outcome) if len(reached) > 1 else None
+    return [
+        html.Div([html.P(explanation.account), choice], className="patterns-account"),
+        _rules_table(explanation, view.text("rule"), outcome),
+    ]
 
 
 def calendar_and_rules(view: View, found: Patterns) -> list[html.Section]:
@@ -173,7 +185,8 @@ def calendar_and_rules(view: View, found: Patterns) -> list[html.Section]:
             *(mined if is_mined else [mined]),
             _limits(view, found),
             dbc.Input(id=RULE, value=view.text("rule"), type="hidden"),
-            hint="Associations, not causes: things that follow one season also go together.",
+            hint=f"Each variable is taken at its {found.options.statistic} over the {found.cutting.noun}. "
+            "Rules are associations, not causes: whatever follows the seasons goes together.",
             controls=[segments(param("towards"), towards, found.options.towards)],
         ),
     ]

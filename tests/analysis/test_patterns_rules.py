@@ -32,7 +32,7 @@ def test_measures_equal_mlxtends_own_rules():
     assert mined.strong == len(expected) > 5 * len(mined.rules) > 0
     for rule in mined.rules:
         row = expected[frozenset(f"{v}_{at}" for v, at in rule.conditions), f"y_{rule.outcome}"]
-        ours = (rule.mined.support, rule.mined.confidence, rule.mined.lift)
+        ours = (rule.mined.hits / 365, rule.mined.confidence, rule.mined.lift)
         assert ours == pytest.approx((row.support, row.confidence, row.lift))
         assert rule.verdict == UNCHECKED
 

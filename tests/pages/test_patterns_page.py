@@ -80,6 +80,9 @@ def test_the_number_the_bins_and_the_pair_can_be_changed(project, url, page):
     bins.press("Enter")
     expect(page.locator("#rules-table")).to_contain_text("Wind is breezy (1.8 m/s or more)")
 
+    page.locator(".patterns-account select").select_option("the day is in cluster 1")
+    expect(page.locator("#rules-table")).not_to_contain_text(re.compile("cluster [2-7]"))
+
     page.locator(".patterns-pick").first.click()
     page.get_by_role("option", name=found.names[2]).click()
     expect(page.locator("#patterns-pair .legend")).to_contain_text(found.names[2])
@@ -87,7 +90,7 @@ def test_the_number_the_bins_and_the_pair_can_be_changed(project, url, page):
 
 
 def test_units_are_asked_for_and_names_stay_text(url, page):
-    page.goto(url + "odd&clusters=x&points=-4&using.O3=[[")
+    page.goto(url + "odd&clusters=x&conditions=-4&using.O3=[[")
     page.get_by_role("link", name="ppm").click()
     expect(page.locator("#profiles-table")).to_contain_text("Very unhealthy")
     page.get_by_label("Variable").first.select_option(MARKUP)

@@ -21,7 +21,7 @@ from .options import Options, window_seconds
 if TYPE_CHECKING:
     from ..series.dataset import SeriesDataset
 
-VERSION = 1
+VERSION = 2
 USUAL_WINDOWS = ("1d", "7d", "28d", "364d", "6h", "1h", "10min")
 NOUNS = {0: "episode", DAY_S: "day", 7 * DAY_S: "week"}
 

@@ -66,7 +66,7 @@ class Explanation:
         rows = [
             (
                 *(self.sentence(rule), self.antecedent(rule), self.consequents[rule.outcome]),
-                *(mined.support, mined.hits, mined.cases, mined.confidence, mined.lift),
+                *(mined.hits / self.earlier, mined.hits, mined.cases, mined.confidence, mined.lift),
                 *(later.hits, later.cases, later.confidence, later.lift),
                 *(rule.p_value, rule.verdict),
             )
