@@ -185,7 +185,7 @@ def calendar_and_rules(view: View, found: Patterns) -> list[html.Section]:
             *(mined if is_mined else [mined]),
             _limits(view, found),
             dbc.Input(id=RULE, value=view.text("rule"), type="hidden"),
-            hint=f"Each variable is taken at its {found.options.statistic} over the {found.cutting.noun}. "
+            hint=f"Levels are of each {found.cutting.noun}'s {found.options.statistic}. "
             "Rules are associations, not causes: whatever follows the seasons goes together.",
             controls=[segments(param("towards"), towards, found.options.towards)],
         ),
