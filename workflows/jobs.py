@@ -3,6 +3,7 @@
 import atexit
 import logging
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -18,6 +19,12 @@ from .project import Project
 State = Literal["running", "done", "failed", "cancelled"]
 
 
+def step_back() -> None:
+    """Lower this process's priority, so that reviewers never wait for an analysis."""
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
 def _work(
     pipe: Connection,
     project_path: Path,
@@ -25,6 +32,7 @@ def _work(
     function: Callable[..., Any],
     arguments: dict[str, Any],
 ) -> None:
+    step_back()
     try:
         project = Project.open(project_path)
         with listening(lambda *progress: pipe.send(("running", progress))):

@@ -1,0 +1,111 @@
+"""Baker from import to ranked queue, and from a key press to the next event drawn."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import waitress
+from dash import Dash, Input, Output, dcc, html
+from timing import ROOT, SHARED, best_of, print_row
+
+from support.browser import Server, chromium, new_page
+from support.review import on_screen
+from tremorlens.components.events.evidence import evidence_figure
+from tremorlens.components.figures import packed
+from tremorlens.workflows import Project
+from tremorlens.workflows.events.exhibits import Lens, exhibit
+
+PRESSES = 60
+PAUSE_S = 0.5  # a quick analyst
+
+# From the key's own time stamp until just after the first frame in which the next event is there.
+STOPWATCH = """(shown) => {
+    const current = new Function(`return ${shown}`);
+    window.laps = [];
+    addEventListener('keydown', ({timeStamp}) => {
+        const before = current();
+        const frame = () => {
+            if (!current() || current() === before) return requestAnimationFrame(frame);
+            const channel = new MessageChannel();
+            channel.port1.onmessage = () => laps.push(performance.now() - timeStamp);
+            channel.port2.postMessage(0);
+        };
+        requestAnimationFrame(frame);
+    }, true);
+}"""
+OURS = "document.querySelector('[data-state=shown] .event-plot:not(.off-screen)')?.dataset.event"
+PLAIN = "document.querySelector('.js-plotly-plot')?._fullLayout?.meta"
+
+
+def key_latencies(page, shown=OURS, key="Enter"):
+    """In seconds, sorted."""
+    page.evaluate(STOPWATCH, shown)
+    for count in range(PRESSES):
+        time.sleep(PAUSE_S)
+        page.keyboard.press(key)
+        page.wait_for_function(f"laps.length > {count}", polling=100)
+    return sorted(lap / 1000 for lap in page.evaluate("laps"))
+
+
+def plain_dash_app(events):
+    """The same figure and the same store, behind one ordinary server callback."""
+    app, ids = Dash(), events.queue().event_id.tolist()
+    app.layout = html.Div([html.Button(id="next"), dcc.Graph(id="plot", style={"height": 460})])
+
+    @app.callback(Output("plot", "figure"), Input("next", "n_clicks"))
+    def show_next(clicks):
+        state, row = events.state(), events.row(ids[clicks or 0])
+        if clicks:
+            events.decide(ids[clicks - 1], state.classes.names[0], "benchmark")
+        shown = exhibit(events, state, row, Lens(), [0, 1])
+        figure = packed(evidence_figure(shown, state.classes.names, state.classes.colours))
+        figure["layout"]["meta"] = ids[clicks or 0]
+        return figure
+
+    return waitress.create_server(app.server, host="127.0.0.1", port=0)
+
+
+def import_and_flag(project, environment):
+    baker = SHARED / "events" / "baker"
+    for command in (
+        ["import", "events", project, baker / "catalog.csv", "--waveforms", baker / "waveforms"],
+        ["flag", project, "--out", project / "queue.csv"],
+    ):
+        arguments = [sys.executable, ROOT / "app.py", *command]
+        subprocess.run(arguments, check=True, capture_output=True, env=os.environ | environment)
+
+
+def main(folder):
+    compiled = {"NUMBA_CACHE_DIR": str(folder / "numba")}
+    for name, when in (("cold", "first run after installing"), ("warm", "later runs")):
+        seconds, _ = best_of(1, lambda name=name: import_and_flag(folder / name, compiled))
+        print_row(f"Baker, `import` and `flag`, {when}", seconds, "10 s")
+    with chromium() as browser:
+        with Server(folder / "cold") as server:
+            page = new_page(browser)
+            page.goto(server.url)
+            on_screen(page)
+            ours = key_latencies(page)
+            page.close()
+        plain = plain_dash_app(Project.open(folder / "warm").events())
+        threading.Thread(target=plain.run, daemon=True).start()
+        page = new_page(browser, width=900)
+        page.goto(f"http://127.0.0.1:{plain.effective_port}/")
+        page.wait_for_function(PLAIN)
+        page.focus("#next")
+        theirs = key_latencies(page, PLAIN)
+    middle, peer = statistics.median, "a plain Dash callback"
+    print_row(
+        "Key press to next event drawn, median", middle(ours), "60 ms; 4×", peer, middle(theirs)
+    )
+    print_row("The same, 95th percentile", ours[-PRESSES // 20], "", peer, theirs[-PRESSES // 20])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
