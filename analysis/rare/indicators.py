@@ -81,7 +81,7 @@ def earthquake_cases(
     if len(times) <= WARM_UP:
         raise AnalysisError(
             f"The indicators need {WARM_UP + 1} events at or above the cutoff {cutoff:g}, and "
-            f"there are {len(times)}. Widen the region or the period, or lower the cutoff."
+            f"the selection has {len(times)}. Widen the region or the period, or lower the cutoff."
         )
     b = b_values(magnitudes, cutoff)
     rows = np.arange(WARM_UP, len(times))

@@ -82,11 +82,11 @@ def require_both_classes(cases: Cases, periods: Periods) -> None:
         for row in period_table(cases, periods).itertuples()
         if row.cases
     )
-    remedy = (
-        "Choose a more common target, a longer horizon"
-        if "positives" in reason
-        else "Choose a rarer target, a shorter horizon"
-    )
+    remedy = {
+        "positives": "Choose a more common target, a longer horizon",
+        "negatives": "Choose a rarer target, a shorter horizon",
+        "cases": "Choose more data, a shorter horizon",
+    }[reason.split()[1]]
     raise AnalysisError(
         f"There are {reason}{f' ({spans})' if spans else ''}. "
         f"{remedy}, other dates, or other shares for the periods."

@@ -55,8 +55,10 @@ def grid_map(evaluation: Evaluation, measure: str = "auc", on_test: bool = False
     )
 
 
-def point_of(evaluation: Evaluation, score: Score, on_test: bool) -> dict[str, list[float]]:
+def point_of(evaluation: Evaluation, score: Score | None, on_test: bool) -> dict[str, list[float]]:
     """Where a score lies on the sensitivity-precision plot."""
+    if score is None:
+        return {"x": [], "y": []}
     values = score.values if on_test else evaluation.on_choice_period(score)
     return {"x": [values["sensitivity"]], "y": [values["ppv"]]}
 
@@ -106,7 +108,7 @@ def sensitivity_precision(
         trace(
             "Ticked",
             {"size": 20, "color": ACCENT, "symbol": "circle-open", "line": {"width": 1.5}},
-            **(point_of(evaluation, built, on_test) if built else {"x": [], "y": []}),
+            **point_of(evaluation, built, on_test),
             hoverinfo="skip",
             hovertemplate=None,
         ),

@@ -26,9 +26,9 @@ def layout(view: View) -> list[Any]:
 
 
 def register(app: Dash) -> None:
-    from . import builder, question, tables
+    from . import builder, overview, question, tables
 
-    for part in (question, builder, tables):
+    for part in (question, overview, builder, tables):
         part.register(app)
 
 

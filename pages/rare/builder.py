@@ -1,5 +1,6 @@
 """The ensemble builder: tick members, and see their alarms against what happened."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -46,14 +47,11 @@ def layout(view: View, forecast: Forecast) -> html.Section:
     auc = f"{evaluation.choice_prefix}auc"
     models = forecast.models[forecast.models.reason == ""]
     models = models.sort_values(["selected", auc], ascending=[True, False], kind="stable")
+    # Plain text, since hundreds of labels as components are slow to draw. Tabs make its columns.
     options = [
         {
             "value": str(number),
-            "label": html.Span(
-                evaluation.names[number - 1],
-                className="rare-member selected" if selected else "rare-member",
-                **{"data-number": number, "data-auc": f"{value:.2f}"},
-            ),
+            "label": f"{number}\t{value:.2f}{'*' * selected}\t{evaluation.names[number - 1]}",
         }
         for number, value, selected in zip(
             models.model, models[auc], models.selected.notna(), strict=True
@@ -61,7 +59,7 @@ def layout(view: View, forecast: Forecast) -> html.Section:
     ]
     period = "validation" if evaluation.periods.honest else "test"
     picker = [
-        html.Div(["Model (bold if selected)", html.Span(f"AUC, {period}")], className="rare-heads"),
+        html.Div(f"Model and {period} AUC (* selected)", className="rare-heads"),
         dbc.Checklist(options, [*map(str, members)], id=MEMBERS, className="rare-members"),
     ]
     return card(
@@ -69,7 +67,7 @@ def layout(view: View, forecast: Forecast) -> html.Section:
         columns(
             html.Div(picker, className="rare-picker"),
             html.Div(_outcome(forecast, members, _rule(view, forecast)), id="rare-built"),
-            widths=(1, 2.9),
+            widths=(1, 2.7),
         ),
         dcc.Store(id="rare-chosen", data=[*map(str, evaluation.chosen)]),
         hint="Scores are the test period's. Ticking until they look good is choosing on the test, "
@@ -111,16 +109,15 @@ def _outcome(forecast: Forecast, members: list[int], rule: Any) -> list[Any]:
     ]
 
 
-def _update(values: list[str], rule: str, dataset: str, params: dict[str, str]) -> tuple[Any, Any]:
-    view, forecast = form.shown(dataset, params)
-    members, figure = _trained(forecast, values), Patch()
-    point: dict[str, list[float]] = {"x": [], "y": []}
-    join: Any = rule if rule in RULES else "and"
-    if members:
-        built = forecast.ensemble(members, join)
-        point = skill.point_of(forecast.evaluation, built, form.on_test(view))
-    figure["data"][-1].update(point)
-    return _outcome(forecast, members, join), figure
+def _update(
+    members: list[str], rule: str, period: str, dataset: str, params: dict[str, str]
+) -> tuple[Any, Any]:
+    changes = {"members": json.dumps(members), "join": rule, "period": period}
+    view, forecast = form.shown(dataset, params | changes)
+    built, on_test = ticked(view, forecast), form.shown_period(view, forecast) == "test"
+    figure = Patch()
+    figure["data"][-1].update(skill.point_of(forecast.evaluation, built, on_test))
+    return _outcome(forecast, _members(view, forecast), _rule(view, forecast)), figure
 
 
 def register(app: Dash) -> None:
@@ -129,6 +126,7 @@ def register(app: Dash) -> None:
         Output("rare-points", "figure"),
         Input(MEMBERS, "value"),
         Input(RULE, "value"),
+        State(form.PERIOD, "value"),
         DATASET,
         State("rare-view", "data"),
         prevent_initial_call=True,

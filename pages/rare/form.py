@@ -9,9 +9,11 @@ from ...workflows.rare import Forecast, Settings, earthquakes, forecast, onsets
 from ...workflows.rare.engine import ask
 from ...workflows.rare.question import Question
 from ...workflows.rare.settings import GRIDS, PROTOCOLS, RANKINGS, RULES
-from ..page import View, open_dataset
+from ..page import View, open_dataset, param
 from ..waiting import Pending, ready
 
+PERIOD = param("period", redraw=False)
+PERIODS = {"validation": "Validation", "test": "Test"}
 SIDES = ("south", "north", "west", "east")
 
 
@@ -87,6 +89,6 @@ def shown(dataset: str, params: dict[str, str]) -> tuple[View, Forecast]:
         ) from None
 
 
-def on_test(view: View) -> bool:
-    """Whether the figures show the test period. They start on the one that models are chosen on."""
-    return view.text("period") == "test"
+def shown_period(view: View, forecast: Forecast) -> str:
+    """The period of the overview's figures. They start on the one that models are chosen on."""
+    return view.choice("period", PERIODS) if forecast.evaluation.periods.honest else "test"

@@ -6,12 +6,12 @@ import numpy as np
 from dash import html
 
 from ...components.figures import graph
-from ...components.rare import CAPTIONS, skill, timeline
-from ...components.widgets import card, columns, notice, segments, select, stat, stats
+from ...components.rare import timeline
+from ...components.widgets import card, notice, stat, stats
 from ...workflows.rare import Forecast, Settings
-from ..page import View, param
+from ..page import View
 from ..waiting import section
-from . import builder, form, tables
+from . import builder, form, overview, tables
 
 BASELINES = "Always alarm {} · “just one” {}"
 TONES = {"skill": "good", "optimistic": "warning", "undecided": "warning"}
@@ -52,7 +52,7 @@ def _answer(view: View) -> list[Any]:
             f"rate. “{forecast.question.baseline}” is on for one horizon after each target event.",
             className="soft rare-hint",
         ),
-        _overview(view, forecast),
+        overview.layout(view, forecast),
         builder.layout(view, forecast),
         tables.results(view, forecast),
     ]
@@ -80,29 +80,5 @@ def _headline_figures(forecast: Forecast) -> html.Div:
             f"{chosen.caught.sum():,} of {events:,}",
             "Target events with an alarm before",
             BASELINES.format(always.caught.sum(), recent.caught.sum()),
-        ),
-    )
-
-
-def _overview(view: View, forecast: Forecast) -> html.Div:
-    evaluation, on_test = forecast.evaluation, form.on_test(view)
-    measure = view.choice("measure", CAPTIONS, "auc")
-    period = "test" if on_test or not evaluation.periods.honest else "validation"
-    switch = segments(param("period"), {"validation": "Validation", "test": "Test"}, period)
-    height = max(330, 90 + 21 * evaluation.models.resampler.nunique())
-    heat = skill.grid_map(evaluation, measure, on_test)
-    points = skill.sensitivity_precision(evaluation, builder.ticked(view, forecast), on_test)
-    return columns(
-        card(
-            f"The grid on the {period} period",
-            graph(heat, "grid", height, id="rare-grid", config={"displayModeBar": False}),
-            hint="Resampler by classifier. Framed: selected. Click to tick one.",
-            controls=[html.Label(select(param("measure"), CAPTIONS, measure), title="Measure")],
-        ),
-        card(
-            f"Sensitivity and precision on the {period} period",
-            graph(points, "sensitivity-precision", height, id="rare-points"),
-            hint="Guessing lies on the dashed line. Click a point to open it below.",
-            controls=[switch] if evaluation.periods.honest else [],
         ),
     )

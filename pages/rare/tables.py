@@ -12,21 +12,34 @@ from ...workflows.rare.question import Question
 from ..page import DATASET, View, param
 from . import form
 
+TABLE = param("table", redraw=False)
 MOST_ENSEMBLES = 200
 DOWNLOADS = ("indicators", "models", "ensembles", "scores")
 
 
 def results(view: View, forecast: Forecast) -> html.Section:
-    evaluation, models, ensembles = forecast.evaluation, forecast.models, forecast.ensembles
-    prefix, failed = evaluation.choice_prefix, models.reason != ""
-    names = ["model", "resampler", "classifier"]
+    failed = forecast.models.reason != ""
     captions = {
         "models": f"Models ({(~failed).sum()})",
-        "ensembles": f"Ensembles ({len(ensembles):,})",
+        "ensembles": f"Ensembles ({len(forecast.ensembles):,})",
         "failed": f"Could not run ({failed.sum()})",
         "periods": "Periods",
     }
     shown = view.choice("table", captions)
+    downloads = [button(f"{name}.csv", id={"rare-download": name}) for name in DOWNLOADS]
+    return card(
+        "Tables",
+        html.Div(_table(shown, forecast), id="rare-table"),
+        html.Div([html.Span("In full", className="soft"), *downloads], className="rare-downloads"),
+        dcc.Download(id="rare-file"),
+        controls=[segments(TABLE, captions, shown)],
+    )
+
+
+def _table(shown: str, forecast: Forecast) -> list[Any]:
+    evaluation, models, ensembles = forecast.evaluation, forecast.models, forecast.ensembles
+    prefix, failed = evaluation.choice_prefix, models.reason != ""
+    names = ["model", "resampler", "classifier"]
     on_test = "Counts and measures are the test period's."
     if shown == "models":
         ranked = models[~failed].sort_values(["selected", f"{prefix}auc"], ascending=[True, False])
@@ -44,15 +57,8 @@ def results(view: View, forecast: Forecast) -> html.Section:
         frame = forecast.periods
         gap = "One horizon is left out" if evaluation.periods.honest else "There is no gap"
         hint = f"{gap} between periods. Only the training period is resampled. Times are UTC."
-    downloads = [button(f"{name}.csv", id={"rare-download": name}) for name in DOWNLOADS]
-    return card(
-        "Tables",
-        result_table(frame, f"rare-{shown}") if len(frame) else None,
-        html.Div([html.Span("In full", className="soft"), *downloads], className="rare-downloads"),
-        dcc.Download(id="rare-file"),
-        hint=hint,
-        controls=[segments(param("table"), captions, shown)],
-    )
+    grid = result_table(frame, f"rare-{shown}") if len(frame) else None
+    return [html.P(hint, className="soft"), grid]
 
 
 def balance(question: Question) -> html.Div:
@@ -85,7 +91,18 @@ def _download(clicks: list[int | None], dataset: str, params: dict[str, str]) ->
     return dcc.send_bytes(table_bytes(getattr(forecast, name)), file)
 
 
+def _switch(shown: str, dataset: str, params: dict[str, str]) -> list[Any]:
+    return _table(shown, form.shown(dataset, params)[1])
+
+
 def register(app: Dash) -> None:
+    app.callback(
+        Output("rare-table", "children"),
+        Input(TABLE, "value"),
+        DATASET,
+        State("rare-view", "data"),
+        prevent_initial_call=True,
+    )(_switch)
     app.callback(
         Output("rare-file", "data"),
         Input({"rare-download": ALL}, "n_clicks"),

@@ -33,7 +33,7 @@ def test_the_builder_follows_ticks_and_the_url_keeps_them(page, demo):
     expect(page.locator("#rare-verdict")).to_have_text(forecast.verdict.headline)
     name, chosen = page.locator("#rare-built-name"), forecast.evaluation.chosen
     extra = next(number for number in forecast.models.model if number not in chosen)
-    page.locator(f".rare-member[data-number='{extra}']").click()
+    page.locator(".rare-members label", has_text=re.compile(rf"^{extra}\s")).click()
     page.locator("label", has_text=re.compile("^OR$")).click()
     built = forecast.ensemble([*chosen, extra], "or")
     for _ in range(2):
@@ -49,6 +49,13 @@ def test_the_builder_follows_ticks_and_the_url_keeps_them(page, demo):
     page.locator("#rare-grid .nsewdrag").click(position={"x": box["width"] - 20, "y": 15})
     expect(name).to_have_text(forecast.ensemble(list({*chosen} ^ {6})).name)
 
+    page.locator("label", has_text=re.compile("^Test$")).click()
+    expect(page.locator("#rare-grid .heatmap-label").first).to_have_text(
+        f"{forecast.models.auc[0]:.2f}"
+    )
+    page.locator("label", has_text=re.compile(r"^Ensembles \(")).click()
+    best = page.locator("#rare-table [row-index='0'] [col-id='Members']")
+    expect(best).to_have_text(forecast.ensembles.members[0])
     with page.expect_download() as download:
         page.get_by_text("ensembles.csv").click()
     assert download.value.suggested_filename == "simulated-ensembles.csv"
