@@ -1,4 +1,4 @@
-"""Importing a large catalogue, a wide series table, and a folder of waveform files."""
+"""Importing a large catalogue, a wide table, continuous data and many waveform files."""
 
 import itertools
 import tempfile
@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import obspy
 import pandas as pd
+from obspy.clients.filesystem.sds import Client
 from timing import best_of, print_row
 
 from tremorlens.data.options import ReadOptions
 from tremorlens.data.report import ImportReport
+from tremorlens.data.rsam import read_tremor
 from tremorlens.data.tables import numeric_columns, read_table, read_times
 from tremorlens.workflows import Project
 
@@ -48,6 +50,34 @@ def read_series(path):
     return read_times(table, ReadOptions(), ImportReport()), numeric_columns(table, ["time"])
 
 
+def write_archive(root, start, days):
+    for day in (start + 86_400 * number for number in range(days)):
+        header = {"network": "XX", "station": "ONE", "channel": "EHZ", "starttime": day}
+        samples = random.normal(0, 300, 86_400 * RATE_HZ).astype(np.int32)
+        path = root / f"{day.year}/XX/ONE/EHZ.D/XX.ONE..EHZ.D.{day.year}.{day.julday:03}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        obspy.Trace(samples, header | {"sampling_rate": RATE_HZ}).write(str(path), format="MSEED")
+
+
+def rms_with_obspy(path):
+    trace = obspy.read(str(path))[0].detrend("demean").filter("bandpass", freqmin=0.5, freqmax=5.5)
+    return np.sqrt(np.mean(trace.data.reshape(-1, 600 * RATE_HZ) ** 2, axis=1))
+
+
+def continuous(scratch, importing):
+    root, events = scratch / "sds", catalogue(500)
+    write_archive(root, obspy.UTCDateTime("2015-01-01"), days=4)
+    events.to_csv(scratch / "cuts.csv", index=False)
+    seconds, _ = importing(scratch / "cuts.csv", waveforms=root)
+    get, times = Client(str(root)).get_waveforms, [obspy.UTCDateTime(t) for t in events.time]
+    peer, _ = best_of(2, lambda: [get("XX", "ONE", "", "EHZ", t - 10, t + 60) for t in times])
+    print_row("Cut 500 events from an SDS archive", seconds, "", "ObsPy's SDS client", peer)
+    files = sorted(root.rglob("XX.*"))
+    seconds, _ = best_of(3, lambda: read_tremor(files, ReadOptions(), ImportReport()))
+    peer, _ = best_of(3, lambda: list(map(rms_with_obspy, files)))
+    print_row("RMS of four days at 100 Hz", seconds, "", "ObsPy read and filter", peer)
+
+
 def main(scratch):
     projects = (Project.open(scratch / f"project{number}") for number in itertools.count())
 
@@ -66,6 +96,8 @@ def main(scratch):
     series.to_csv(scratch / "series.csv", index=False)
     seconds, _ = best_of(2, lambda: read_series(scratch / "series.csv"))
     print_row("Read a table of 262,944 × 18 cells into times and numbers", seconds, "")
+
+    continuous(scratch, importing)
 
     events = catalogue(FILES)
     write_waveforms(events, scratch / "waveforms")

@@ -1,7 +1,6 @@
 """SEISAN's Nordic S-files. An export patches the class line in a copy of the original bytes."""
 
 import datetime as dt
-import itertools
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress

@@ -9,6 +9,7 @@ import random
 import shutil
 import zipfile
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,6 +62,16 @@ def as_tremor(_, path, __):
         assert len(readings.values) == len(readings.times_ns)
 
 
+def as_seisbench(project, path, _):
+    with h5py.File(path.with_name("waveforms.hdf5"), "w") as file:
+        file["data/bucket0"] = noise(1200).reshape(2, 3, 200)
+    return project.import_events(path)
+
+
+def as_class_list(project, path, clean):
+    return project.import_events(clean, path)
+
+
 def as_option(name):
     return lambda project, path, clean: project.import_events(clean, **{name: path})
 
@@ -83,6 +94,12 @@ CASES = {
         "2020-03-01 10:00:00.5, ONE EHZ XX --, VT\n2020-03-01 11:00:00,B Z X,LP\n",
         as_catalogue,
     ),
+    "metadata.csv": (
+        "source_id,source_type,trace_name,trace_sampling_rate_hz,trace_start_time\n"
+        f'a,lp,"bucket0$0,:3,:200",50,{START}\n,vt,"bucket0$1,:3,:150",100,{START + 9}\n',
+        as_seisbench,
+    ),
+    "classes.config": ("VT,#fc7703\nRock Fall, #857876\n", as_class_list),
     "m.csv": (",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n", as_option("dissimilarities")),
     "m.npy": (saved(lambda file: np.save(file, 1 - np.eye(3))), as_option("dissimilarities")),
     "a.mseed": (MSEED, as_option("waveforms")),

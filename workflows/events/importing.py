@@ -130,8 +130,7 @@ def import_files(
         raise InputError(f"Give one matrix, not {listing([p.name for p in sources.matrices])}.")
     signals = SignalSource(selection_of(window, channels), [], service or None, confined=True)
     as_features = features == "yes" if features else has_features(sources, options)
-    default = (sources.catalogues or [Path("events")])[0].stem
-    default = "events" if len(sources.catalogues) > 1 else default
+    default = _uploaded_name(sources.catalogues)
     matrix = next(iter(sources.matrices), None)
     if not (sources.catalogues or (project.records("events") and (sources.waveforms or matrix))):
         read_sources(sources, options, report)
@@ -159,6 +158,13 @@ def _default_name(path: Path) -> str:
     place = path.resolve()
     plain = place.stem.casefold() in _PLAIN_NAMES and place.parent.name
     return place.parent.name if plain else place.name if place.is_dir() else place.stem
+
+
+def _uploaded_name(catalogues: Sequence[Path]) -> str:
+    """The catalogue's own name if that says something, else that of the zip it came in."""
+    own = catalogues[0].stem if len(catalogues) == 1 else "events"
+    zips = [p.stem for path in catalogues[:1] for p in path.parents if p.suffix == ".unzipped"]
+    return zips[0] if zips and own.casefold() in _PLAIN_NAMES else own
 
 
 def _unused_name(project: Project, wanted: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...data.options import ReadOptions
-from ...data.records import Decision, Operation, checked_text
+from ...data.records import MAX_NAME_LENGTH, Decision, Operation, checked_text
 from ...data.report import ImportReport
 from ...data.tables import USUAL_NAMES, Table, check_roles, find_columns, read_table, tidy_labels
 from ...data.tables.table import counted, listing
@@ -56,11 +56,12 @@ def relabel_from_table(
             raise table.refuse(row, roles["id"], f"is not an event of “{dataset.name}”.")
         if names[decided.setdefault(event_id, (label, note))[0]] != names[label]:
             raise table.refuse(row, roles["id"], "has another label on an earlier line.")
+        if codes[label] is None and not (label.isprintable() and len(label) <= MAX_NAME_LENGTH):
+            why = f"has a hidden character, or over {MAX_NAME_LENGTH} characters."
+            raise table.refuse(row, roles["label"], why)
         if len(note) > MAX_NOTE_LENGTH:
             raise table.refuse(row, roles["note"], f"is over {MAX_NOTE_LENGTH:,} characters.")
-    if new := sorted(
-        checked_text(label, "A class") for label, code in codes.items() if code is None
-    ):
+    if new := sorted(label for label, code in codes.items() if code is None):
         report.assumed.append(f"New classes: {listing(new)}.")
     groups, changed = defaultdict(list), 0
     for event_id, (label, note) in decided.items():

@@ -72,8 +72,8 @@ def _choices(sources: Sources, options: ReadOptions) -> list[Choice]:
     if not _has_evidence(sources) and not has_features(sources, options):
         choices.append(Choice("service", "Fetch waveforms from a data centre"))
     if not sources.matrices and not has_features(sources, options):
-        choices.append(Choice("channels", "Channels, like UW.MBW.*.EHZ (blank: all)"))
-        choices.append(Choice("window", "Seconds before and after each event, like 10 60"))
+        choices.append(Choice("channels", "Only channels (*Z)"))
+        choices.append(Choice("window", "Seconds before, after (10 60)"))
     return choices
 
 
