@@ -15,7 +15,7 @@ from .style import cluster_colours
 
 DROPPED = -1
 YEAR_WIDTH, YEAR_HEIGHT = 57, 8.8
-CELL = 0.86
+CELL, FADED = 0.86, 0.13
 TOP_PX = 30
 SILENT = {"hoverinfo": "skip", "showlegend": False}
 
@@ -91,58 +91,79 @@ def calendar_figure(
     pieces["cluster"] = entries.clusters[pieces.window]
     every_day = np.arange(f"{sheet.years[0]}", f"{sheet.years[-1] + 1}", dtype="datetime64[D]")
     x, y = sheet.place(np.setdiff1d(every_day, pieces.day.to_numpy().astype("datetime64[D]")))
-    traces = [_bars(x, y, CELL) | {"marker": {"color": GRID, "opacity": 0.45}} | SILENT]
+    empty = pd.DataFrame({"x": x, "y": y, "width": CELL})
+    shapes, traces = [_cells(empty) | {"fillcolor": GRID, "opacity": 0.45}], []
     colours = [MUTED, *cluster_colours(entries.clusters[entries.clusters != DROPPED])]
     for number, own in pieces.groupby("cluster"):
-        windows = own.window.tolist()
-        trace = _bars(own.x.to_numpy(), own.y.to_numpy(), own.width.to_numpy()) | {
-            "name": f"Cluster {number + 1}" if len(colours) < 10 else str(number + 1),
-            "marker": {"color": colours[number + 1], "line": {"width": 0}},
-            "hovertext": [plain(entries.notes[w]).replace("\n", "<br>") for w in windows],
-            **{"hoverinfo": "text", "customdata": [entries.tags[w] for w in windows]},
-        }
+        name = f"Cluster {number + 1}" if len(colours) < 10 else str(number + 1)
+        look = {"fillcolor": colours[number + 1], "legendrank": number}
         if number == DROPPED:
-            hollow = {"color": "rgba(0,0,0,0)", "line": {"width": 0.8, "color": MUTED}}
-            trace |= {"name": "Dropped", "legendrank": 2000, "marker": hollow}
-        if lit is not None:
-            trace["selectedpoints"] = np.flatnonzero(lit[windows]).tolist()
-            trace["unselected"] = {"marker": {"opacity": 0.13}}
-        traces.append(trace)
+            name, look = "Dropped", {"line": {"width": 0.8, "color": MUTED}, "legendrank": 2000}
+        look |= {"name": name, "legendgroup": name}
+        bright = np.ones(len(own), bool) if lit is None else lit[own.window]
+        shapes.append(_cells(own[bright]) | look | {"showlegend": True})
+        if not bright.all():
+            shapes.append(_cells(own[~bright]) | look | {"opacity": FADED})
+        # An unseen line through the cells answers the pointer.
+        windows = own.window.tolist()
+        traces.append(
+            _middles(own)
+            | {
+                "mode": "lines",
+                "line": {"width": 0, "simplify": False, "color": colours[number + 1]},
+            }
+            | {"hovertext": [plain(entries.notes[w]).replace("\n", "<br>") for w in windows]}
+            | {"hoverinfo": "text", "customdata": [entries.tags[w] for w in windows]}
+            | {"showlegend": False, "legendgroup": name}
+        )
+    inks = np.array([_ink_on(colour) for colour in colours])
     shown = pieces if lit is None else pieces[lit[pieces.window]]
     if exceptions is not None:
         crossed, shown = (shown[exceptions[shown.window] == flag] for flag in (True, False))
+        cross = {"width": 1.3, "color": inks[crossed.cluster + 1].tolist()}
         traces.append(
             _middles(crossed)
-            | {"mode": "markers", "name": "Exception", "hoverinfo": "skip", "legendrank": 2500}
-            | {"marker": {"symbol": "x-thin", "size": 5, "line": {"width": 1.3, "color": INK}}}
+            | {"mode": "markers", **SILENT}
+            | {"marker": {"symbol": "x-thin", "size": 5, "line": cross}}
+        )
+        traces.append(
+            {"x": [None], "y": [None], "mode": "markers", "name": "Exception", "legendrank": 2500}
+            | {"marker": {"symbol": "x-thin", "size": 6, "line": {"width": 1.3, "color": INK}}}
         )
     if sheet.across == 1:
         roomy = shown[(shown.width > CELL / 3) & (shown.cluster != DROPPED)]
         traces.append(
             _middles(roomy)
             | {"mode": "text", "text": (roomy.cluster + 1).astype(str).tolist(), **SILENT}
-            | {"textfont": {"size": 9, "color": [_ink_on(colours[n + 1]) for n in roomy.cluster]}}
+            | {"textfont": {"size": 9, "color": inks[roomy.cluster + 1].tolist()}}
         )
     if later is not None:
         traces.append(_boundary(pieces[pieces.window == later].iloc[0]))
     hidden = {"visible": False, "fixedrange": True}
     return new_figure(
         [*traces, sheet.labels() | SILENT],
-        barmode="overlay",
+        shapes=shapes,
+        showlegend=True,
+        hoverdistance=12,
         margin={"l": 4, "r": 0, "t": TOP_PX, "b": 0},
         xaxis={"range": [-1.2 - sheet.across, sheet.across * YEAR_WIDTH - 3], **hidden},
         yaxis={"range": [sheet.down * YEAR_HEIGHT - 2, -1.9], **hidden},
     )
 
 
-def _bars(x: Array, y: Array, width: Array | float) -> dict[str, Any]:
-    lengths = np.broadcast_to(width, x.shape).astype(np.float32)
-    place = {"base": x.round(4).tolist(), "x": lengths, "y": y.astype(np.float32)}
-    return {"type": "bar", "orientation": "h", "width": CELL, **place}
+def _cells(pieces: pd.DataFrame) -> dict[str, Any]:
+    """Rectangles as one path: a browser takes a second to draw ten years of separate ones."""
+    corners = np.column_stack(
+        [pieces.x, pieces.y - CELL / 2, pieces.x + pieces.width, pieces.y + CELL / 2]
+    )
+    path = "".join(
+        f"M{x:.3f},{y:.2f}H{x1:.3f}V{y1:.2f}H{x:.3f}Z" for x, y, x1, y1 in corners.tolist()
+    )
+    return {"type": "path", "path": path or "M0,0Z", "layer": "below", "line": {"width": 0}}
 
 
 def _middles(pieces: pd.DataFrame) -> dict[str, Any]:
-    return {"x": (pieces.x + pieces.width / 2).tolist(), "y": pieces.y.tolist()}
+    return {"x": (pieces.x + pieces.width / 2).round(3).tolist(), "y": pieces.y.round(2).tolist()}
 
 
 def _ink_on(colour: str) -> str:

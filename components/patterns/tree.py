@@ -13,6 +13,7 @@ from ..figures import ACCENT, INK, MUTED, new_figure, translucent
 from .style import cluster_colours, scale, title
 
 MOST_MERGES = 1500
+BRANCH = "M{0:.1f},{2:.4g}V{3:.4g}H{1:.1f}V{4:.4g}"
 
 
 def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
@@ -27,16 +28,15 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
     main = tree.linkage[smaller >= SIZEABLE * tree.size, 2].max(initial=0)
     log = bool(0 < 3 * main < heights[0])
     floor = float(np.quantile(positive, 0.05)) if log else 0.0
-    traces = []
-    for number, colour in enumerate([MUTED, *cluster_colours(members)], start=-1):
-        x, y = (
-            np.pad(part[owners == number], ((0, 0), (0, 1)), constant_values=np.nan).ravel()
-            for part in (lines.x, np.maximum(lines.height, floor))
-        )
-        traces.append(
-            {"x": x.astype(np.float32), "y": y.astype(np.float32), "mode": "lines"}
-            | {"line": {"color": colour, "width": 1.1}, "hoverinfo": "skip"}
-        )
+    # One path for a cluster: a browser draws that far sooner than a line for each merge.
+    merges = np.column_stack([lines.x[:, [0, 3]], np.maximum(lines.height[:, [0, 1, 3]], floor)])
+    shapes = [
+        {"type": "path", "line": {"color": colour, "width": 1.1}}
+        | {"path": "".join(BRANCH.format(*merge) for merge in merges[owners == number].tolist())}
+        for number, colour in enumerate([MUTED, *cluster_colours(members)], start=-1)
+        if number in owners
+    ]
+    traces = [{"x": [0, 0], "y": [floor, heights[0]], "mode": "none", "hoverinfo": "skip"}]
     if count > 1:
         cut = max(float(np.r_[heights, 0][count - 2 : count].mean()), floor)
         traces.append(
@@ -46,6 +46,7 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
     named = np.flatnonzero(np.bincount(members) >= tree.size / 60)
     return new_figure(
         traces,
+        shapes=shapes,
         showlegend=False,
         margin={"t": 10},
         xaxis={

@@ -91,14 +91,19 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
         return {"function": f"params.value + ' of ' + params.data.{cases}"}
 
     small = "params.value == null ? '–' : params.value < 0.001 ? '<0.001' : params.value.toFixed(3)"
+    # 310 of 311 must not read as 1.00.
+    share = {
+        "function": "params.value == null ? '–' : params.value > 0.99 && params.value < 1 "
+        "? '>0.99' : params.value.toFixed(2)"
+    }
     confirmed = {"patterns-confirmed": f"params.value == '{CONFIRMED}'"}
     looks = {
-        **{"Rule": WRAPPED, "Support": fixed(66), "Confidence": fixed(84), "Lift": fixed(50)},
+        **{"Rule": WRAPPED, "Support": fixed(66), "Lift": fixed(50), "Later lift": fixed(52)},
         "Count": fixed(16 * len(str(rules.cases.max())) + 44, valueFormatter=out_of("cases")),
         "Later count": fixed(
             16 * len(str(rules.later_cases.max())) + 44, valueFormatter=out_of("later_cases")
         ),
-        **{"Later confidence": fixed(84), "Later lift": fixed(52)},
+        **dict.fromkeys(("Confidence", "Later confidence"), fixed(84, valueFormatter=share)),
         "p": fixed(66, valueFormatter={"function": small}),
         "Verdict": fixed(120, cellClassRules=confirmed),
     }
@@ -108,7 +113,7 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
     return table(
         frame,
         "rules",
-        {"Support": ".1%"} | dict.fromkeys(("Confidence", "Lift", *LATER[1:3]), ".2f"),
+        {"Support": ".1%", "Lift": ".2f", "Later lift": ".2f"},
         {
             title: look | {"headerTooltip": TIPS.get(title), "wrapHeaderText": True}
             for title, look in looks.items()

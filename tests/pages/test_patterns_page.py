@@ -13,8 +13,16 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.patterns.demo import NAME, add_demo
 
 MARKUP = "<b>SO2.flux</b>"
-LIT = """() => document.querySelector('#patterns-calendar .js-plotly-plot')?.data
-    ?.reduce((count, trace) => count + (trace.selectedpoints?.length ?? 0), 0)"""
+LIT = """() => document.querySelector('#patterns-calendar .js-plotly-plot')?.layout?.shapes
+    ?.filter((shape) => shape.showlegend)
+    .reduce((count, shape) => count + shape.path.split('V').length - 1, 0)"""
+PLACE = """(name) => {
+    const plot = document.querySelector('#patterns-calendar .js-plotly-plot');
+    const trace = plot.data.find((trace) => trace.hovertext?.some((text) => text.startsWith(name)));
+    const at = trace.hovertext.findIndex((text) => text.startsWith(name));
+    const { xaxis, yaxis } = plot._fullLayout;
+    return { x: xaxis._offset + xaxis.d2p(trace.x[at]), y: yaxis._offset + yaxis.d2p(trace.y[at]) };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +59,13 @@ def test_a_rule_lights_its_days_and_a_day_opens_timeline(project, url, page):
     page.reload()
     page.wait_for_function(lit)
     page.get_by_role("button", name="Show all").click()
-    page.wait_for_function(f"({LIT})() === 0")
+    page.wait_for_function(f"({LIT})() === 365")
 
-    cell = page.locator("#patterns-calendar .barlayer .trace").last.locator(".point").first
-    cell.scroll_into_view_if_needed()
-    cell.hover(force=True)
-    day = found.windows().query("cluster == 4").iloc[0]
+    day, calendar = found.windows().iloc[100], page.locator("#patterns-calendar")
+    cell = page.evaluate(PLACE, day.local_start)
+    calendar.hover(position=cell)
     expect(page.locator("#patterns-calendar .hovertext")).to_contain_text(day.local_start)
-    cell.click(force=True)
+    calendar.click(position=cell)
     page.wait_for_url(re.compile("timeline"))
     assert [pd.Timestamp(query(page)[edge]) for edge in ("start", "end")] == [day.start, day.end]
     settle(page)
@@ -84,6 +91,7 @@ def test_the_number_the_bins_and_the_pair_can_be_changed(project, url, page):
     expect(page.locator("#rules-table")).not_to_contain_text(re.compile("cluster [2-7]"))
 
     page.locator(".patterns-pick").first.click()
+    page.get_by_placeholder("Search").fill(found.names[2])
     page.get_by_role("option", name=found.names[2]).click()
     expect(page.locator("#patterns-pair .legend")).to_contain_text(found.names[2])
     assert query(page)["first"] == found.names[2]

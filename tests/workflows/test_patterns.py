@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from dtaidistance import dtw
+from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 from support import real_data
@@ -151,9 +152,10 @@ def test_beijing(tmp_path):
     days = pd.read_csv(path).O3.to_numpy().reshape(-1, 24)[found.cutting.windows.spans[:, 0] // 24]
     highest = pd.DataFrame(days.T).rolling(8, min_periods=6).mean()[7:].max()
     np.testing.assert_allclose(found.levels, highest)
-    whole = np.isfinite(days[1:200]).all(axis=1)
-    expected = [dtw.distance_fast(days[0], day, use_pruning=False) for day in days[1:200][whole]]
-    np.testing.assert_allclose(found.distances()[:199][whole] * 24**0.5, expected, atol=1e-9)
+    whole = np.flatnonzero(np.isfinite(days).all(axis=1))[:200]
+    ours = squareform(squareform(found.distances())[np.ix_(whole, whole)]) * 24**0.5
+    expected = dtw.distance_matrix_fast(days[whole], compact=True)
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-9)
     assert (found.profiles().windows > 200).sum() >= 3
     assert found.rules().iloc[0].rule.startswith("When TEMP is high")
 
