@@ -92,10 +92,11 @@ def _clauses(
     for part in intervals:
         end = f"{number(part.end)} by {part.until}"
         peaked = part is highest and part.peak_at != intervals[0].since
+        moved = abs(part.end - before) > min(slack, max(abs(before), abs(part.end)) / 2)
         if peaked or part.peak - max(before, part.end) > slack:
             peak = f"{'peaks at' if peaked else 'reaches'} {number(part.peak)} at {part.peak_at}"
             yield f"{peak} and drops to {end}" if part.peak - part.end > slack else peak
-        elif abs(part.end - before) > min(slack, max(abs(before), abs(part.end)) / 2):
+        elif moved and number(part.end) != number(before):
             yield f"{'rises' if part.end > before else 'falls'} to {end}"
         else:
             yield f"holds near {number(part.end)} until {part.until}"
