@@ -83,7 +83,7 @@ class ClassEditor:
 
     def add(self, name: str) -> str:
         """The code of the class with this name, which is added if need be."""
-        name, records = checked_name(name), self.records()
+        name, records = checked_text(name, "A class"), self.records()
         for record in records:
             if record.name == name:
                 return record.code
@@ -103,9 +103,5 @@ class ClassEditor:
             raise InputError(f"There is no class “{code}”.")
         if colour is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", colour):
             raise InputError(f"“{colour}” is not a colour of the form #rrggbb.")
-        name = record.name if name is None else checked_name(name)
+        name = record.name if name is None else checked_text(name, "A class")
         self._store.save_classes(self._dataset, [ClassRecord(code, name, colour or record.colour)])
-
-
-def checked_name(name: str) -> str:
-    return checked_text(name, "A class")

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from .project import Project
 
 MAX_NOTE_LENGTH = 10_000
-MAX_REVIEWER_LENGTH = 100
 LOG_COLUMNS = [
     *("revision", "decided_at", "reviewer", "action", "event_id", "start", "end", "label"),
     *("suggestion", "note", "mode", "undone", "operation", "undoes", "seen"),

@@ -16,6 +16,8 @@ from .times import format_times
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![-+]*$|[\d.,]+([eE][-+]?\d+)?\s*$)")
+# The part of those that can compute or call something, unlike a code such as "-a" or "--".
+_LIVE_FORMULA = re.compile(r"\s*(=.|[-+@].*[(|!])", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EXACT_NUMBER = re.compile(r"(?=.{0,15}$)(0|-?[1-9]\d*|-?(0|[1-9]\d*)\.(?!0000)\d*[1-9])?")
 
@@ -46,16 +48,19 @@ def table_bytes(
 ) -> bytes:
     """A frame as UTF-8 CSV or as a workbook. Times are ISO 8601 in UTC.
 
-    In CSV, the ``verbatim`` columns are written untouched: they hold a CSV source's own cells.
+    In CSV, the ``verbatim`` columns hold a CSV source's own cells, and only a working formula in
+    them is touched.
     """
     names = [str(name) for name in frame.columns]
     columns = [_values(frame.iloc[:, i]) for i in range(len(names))]
     if format == "xlsx":
         return _workbook(names, columns)
     for i, name in enumerate(names):
-        if name not in verbatim:
-            names[i] = as_text(name)
-            columns[i] = [as_text(v) if isinstance(v, str) else v for v in columns[i]]
+        risky = (_LIVE_FORMULA if name in verbatim else _FORMULA).match
+        names[i], *columns[i] = (
+            f"'{cell}" if isinstance(cell, str) and risky(cell) else cell
+            for cell in (name, *columns[i])
+        )
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerow(names)
