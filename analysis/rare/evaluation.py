@@ -143,8 +143,8 @@ class Evaluation:
 
     @cached_property
     def bootstrap(self) -> BlockBootstrap:
-        times = self.cases.times[self.periods.test]
-        return BlockBootstrap.over(times, self.cases.horizon, self.seed)
+        times, truth = self.cases.times[self.periods.test], self._truth[self.periods.test]
+        return BlockBootstrap.over(times, truth, self.cases.horizon, self.seed)
 
     @cached_property
     def baselines(self) -> tuple[Score, Score]:

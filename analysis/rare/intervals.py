@@ -7,6 +7,7 @@ intervals that are far too narrow.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from .cases import Flags, Floats, Times
 from .measures import measures
@@ -16,6 +17,8 @@ LEVEL = 0.95
 HORIZONS_PER_BLOCK = 3
 MOST_BLOCKS = 40
 FEWEST_BLOCKS = 8
+# Beyond this, an end of the interval would rest on fewer than five draws.
+THINNEST_TAIL = 5 / DRAWS
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,21 @@ class BlockBootstrap:
     block_of_case: np.ndarray
     times_drawn: Floats
     block_length: np.timedelta64
+    tail: float
 
     @classmethod
-    def over(cls, times: Times, horizon: np.timedelta64, seed: int = 0) -> "BlockBootstrap":
+    def over(
+        cls, times: Times, truth: Flags, horizon: np.timedelta64, seed: int = 0
+    ) -> "BlockBootstrap":
         """Equal blocks at least three horizons long. Those with no cases are not drawn."""
         span = times[-1] - times[0] + np.timedelta64(1, "s")
         length = span / int(np.clip(span // (HORIZONS_PER_BLOCK * horizon), 1, MOST_BLOCKS))
         filled, block_of_case = np.unique((times - times[0]) // length, return_inverse=True)
         count = len(filled)
         drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), DRAWS)
-        return cls(block_of_case, drawn.astype(float), length)
+        return cls(
+            block_of_case, drawn.astype(float), length, _tail(np.bincount(block_of_case, truth))
+        )
 
     @property
     def blocks(self) -> int:
@@ -51,9 +59,21 @@ class BlockBootstrap:
         return measures(per_block @ self.times_drawn.T)
 
     def interval(self, draws: Floats) -> tuple[float, float]:
-        """The central 95% of the draws that are defined; NaN where there are too few blocks."""
+        """A 95% interval from the draws that are defined; NaN where there are too few blocks."""
         defined = draws[~np.isnan(draws)]
         if not self.usable or not len(defined):
             return np.nan, np.nan
-        low, high = np.quantile(defined, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+        low, high = np.quantile(defined, [self.tail, 1 - self.tail])
         return float(low), float(high)
+
+
+def _tail(positives_per_block: np.ndarray) -> float:
+    """The share of draws to cut from each end.
+
+    Cutting 2.5% gives too narrow an interval when few blocks hold the positives. The expanded
+    percentile interval widens it as Student's t would, for the effective number of those blocks.
+    """
+    squares = max(float((positives_per_block**2).sum()), 1)
+    effective = max(positives_per_block.sum() ** 2 / squares, 2)
+    reach = stdtrit(effective - 1, (1 + LEVEL) / 2) * np.sqrt(effective / (effective - 1))
+    return max(float(ndtr(-reach)), THINNEST_TAIL)

@@ -99,13 +99,15 @@ def test_block_intervals_cover_chance_where_resampling_cases_would_not():
         rng = np.random.default_rng(seed)
         truth, alarms = (np.repeat(rng.random(200) < share, 20) for share in (0.15, 0.3))
         for unit, order in (("blocks", np.arange(4000)), ("cases", rng.permutation(4000))):
-            bootstrap = BlockBootstrap.over(times, 5 * DAY)
+            bootstrap = BlockBootstrap.over(times, truth[order], 5 * DAY)
             low, high = bootstrap.interval(bootstrap.draws(alarms[order], truth[order])["mcc"])
             covered[unit] += low <= 0 <= high
-    assert covered["blocks"] >= 90
+    assert covered["blocks"] >= 93
     assert covered["cases"] < 60
 
 
 def test_a_short_period_gets_no_interval():
     times = np.datetime64("2000-01-01", "us") + np.arange(60) * DAY
-    assert np.isnan(BlockBootstrap.over(times, 5 * DAY).interval(np.arange(9.0))).all()
+    assert np.isnan(
+        BlockBootstrap.over(times, times > times[50], 5 * DAY).interval(np.arange(9.0))
+    ).all()
