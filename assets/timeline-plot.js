@@ -166,7 +166,8 @@
           const { data, layout } = await api(`timeline/figure?${query}`);
           // The overview's dcc.Graph loads Plotly.
           while (!window.Plotly) await new Promise((resume) => setTimeout(resume, 20));
-          this.meta = layout.meta;
+          const strips = layout.meta.strips.map(([title, codes]) => [title, JSON.parse(codes)]);
+          this.meta = { ...layout.meta, strips };
           [this.encoded, this.decoded] = [data.slice(2).map(({ y }) => ({ ...y })), null];
           await Plotly.react(this.plot, data, { ...layout, meta: null, width: size.width }, { staticPlot: true });
           this.drawnSpan = span;

@@ -151,6 +151,10 @@
       }
       this.length = el("span", { class: "soft" }, `UTC, ${lasting(span[1] - span[0])}`);
       this.note = this.input({ placeholder: "Note", "aria-label": "Note", maxlength: 2000 });
+      const newClass = this.input({
+        ...{ placeholder: "New class", "aria-label": "New class", maxlength: 100 },
+        onkeydown: (event) => this.addClass(event),
+      });
       const classes = this.setup.classes.map(([code, name], position) =>
         button(position < 9 && `${position + 1}`, this.chip(name), () => this.decide("label", code)),
       );
@@ -159,10 +163,9 @@
         ...classes,
         this.kept() && button("K", "Keep", () => this.press("k")),
         button("U", "Unsure", () => this.press("u")),
-        this.input({ placeholder: "New class", "aria-label": "New class", class: "form-control form-control-sm new-class", maxlength: 100, onkeydown: (event) => this.addClass(event) }),
       ];
       bar.replaceChildren(
-        el("div", {}, this.edgeInput(0), "to", this.edgeInput(1), this.length, this.note, button("F", "Zoom to it", () => this.press("f"))),
+        el("div", {}, this.edgeInput(0), "to", this.edgeInput(1), this.length, this.note, newClass, button("F", "Zoom to it", () => this.press("f"))),
         el("div", {}, ...choices.filter(Boolean)),
       );
     }

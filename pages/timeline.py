@@ -153,7 +153,7 @@ def layout(view: View) -> list[Any]:
         ),
         html.Div(
             [html.Section(main, className="panel"), html.Aside(side, className="panel")],
-            className="timeline",
+            className="timeline" if study.labelled else "timeline unlabelled",
             key=uuid4().hex,  # a new element each time, so that the script sets it up again
             **{"data-timeline": json.dumps(setup)},
         ),

@@ -9,6 +9,7 @@ from . import DAY_S, HOUR_S, UNLABELLED, Array
 MONTH_S = 365.25 / 12 * DAY_S
 # Calls less than this far apart are one alarm.
 ALARM_GAP_S = HOUR_S
+RARE_SHARE = 0.05
 
 
 def runs(mask: Array, bridge: int = 0) -> Array:
@@ -38,14 +39,17 @@ def totals(values: Array, spans: Array) -> Array:
     return running[spans[:, 1]] - running[spans[:, 0]]
 
 
-def rarest_class(labels: Array) -> int:
+def rare_classes(labels: Array) -> Array:
+    """The classes with under RARE_SHARE of the labelled samples, or else the rarest."""
     sizes = np.bincount(labels[labels != UNLABELLED])
-    return int(np.where(sizes > 0, sizes, len(labels) + 1).argmin())
+    return np.flatnonzero(
+        (sizes > 0) & (sizes <= max(RARE_SHARE * sizes.sum(), sizes[sizes > 0].min()))
+    )
 
 
-def around_onsets(labels: Array, target: int, reach: int) -> Array:
-    """The paper's balanced subset: each episode of ``target``, and ``reach`` about its onset."""
-    starts, stops = runs(labels == target).T
+def around_onsets(labels: Array, targets: Array, reach: int) -> Array:
+    """The paper's balanced subset: each episode of ``targets``, and ``reach`` about its onset."""
+    starts, stops = runs(np.isin(labels, targets)).T
     return cover(np.column_stack([starts - reach, np.maximum(starts + reach, stops)]), len(labels))
 
 

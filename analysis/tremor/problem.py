@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from . import HOUR_S, UNLABELLED, Array, samples_in
-from .episodes import around_onsets, rarest_class
+from .episodes import around_onsets, rare_classes
 from .folds import block_folds, shuffled_folds
 from .settings import Settings
 
@@ -54,7 +54,7 @@ class Problem:
 
     def subset(self, settings: Settings) -> Array:
         reach = samples_in(settings.subset_hours * HOUR_S, self.step_s)
-        return around_onsets(self.labels, rarest_class(self.truth), reach)
+        return around_onsets(self.labels, rare_classes(self.truth), reach)
 
     def teaching(self, settings: Settings) -> Array:
         """The samples from which the paper's supervised models may learn."""

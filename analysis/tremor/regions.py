@@ -12,6 +12,7 @@ from .features import scaling
 from .problem import Problem
 from .settings import CLUSTERING, PAPER_MODELS, Settings
 from .supervised import Training, fit_supervised
+from .views import log_limits
 
 RESOLUTION = 160
 
@@ -37,8 +38,7 @@ class Regions:
 
 def axis_points(values: Array, log: bool) -> Array:
     """Even steps from just below the least value to just above the greatest."""
-    on_axis = np.log10(values[values > 0]) if log else values
-    low, high = float(on_axis.min()), float(on_axis.max())
+    low, high = log_limits(values) if log else (values.min(), values.max())
     margin = 0.03 * (high - low) or 0.5
     steps = np.linspace(low - margin, high + margin, RESOLUTION + 1)
     return 10**steps if log else steps

@@ -51,7 +51,7 @@ class Settings:
     """``protocol="shuffled"`` is the paper's cross-validation, which leaks between neighbours.
 
     ``training="subset"`` trains the paper's six on ``subset_hours`` either side of each onset of
-    the rarest class. ``clusters=None`` means one cluster per class.
+    a rare class. ``clusters=None`` means one cluster per class.
     """
 
     protocol: str = "blocks"

@@ -34,7 +34,7 @@ def sample_traces(
             {
                 **{"type": "scatter", "mode": "markers", "name": legend.name(code)},
                 **{"x": x.values[own].astype(np.float32), "y": y.values[own].astype(np.float32)},
-                "customdata": np.datetime_as_string(times[own], "s", "UTC").tolist(),
+                "customdata": np.datetime_as_string(times[own], "s", "UTC"),
                 **{"marker": marker | {"opacity": 0.75}, "legendgroup": str(code)},
                 "hovertemplate": f"{legend.name(code)}, %{{customdata}}<br>{plain(x.name)} "
                 f"%{{x:.3~r}}, {plain(y.name)} %{{y:.3~r}}<extra></extra>",

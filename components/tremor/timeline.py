@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ...analysis.tremor.views import Line, Window
+from ...analysis.tremor.views import Line, Window, log_limits
 from ..figures import GRID, INK, MUTED, new_figure, plain, translucent
 from . import CLEAR, Legend, Trace, caption, instant, stepped, strips, suffix, titled
 
@@ -40,8 +40,18 @@ def time_axis(window: Window) -> dict[str, Any]:
 
 
 def value_axis(line: Line) -> dict[str, Any]:
-    scale = {"type": "log", "minorloglabels": "complete"} if line.log else {"type": "linear"}
-    return scale | {"nticks": 4, "automargin": False, "zeroline": False, "tickformat": ",~g"}
+    axis = {"nticks": 4, "automargin": False, "zeroline": False, "tickformat": ",~g"}
+    drawn = np.r_[line.measured, () if line.filled is None else line.filled]
+    if not (line.log and (drawn > 0).any()):
+        return axis | {"type": "linear"}
+    low, high = log_limits(drawn)
+    margin = 0.05 * (high - low) or 0.1
+    # Plotly's own ticks on a short log axis run into one another.
+    inside = 10 ** np.linspace(low, high, 7)[1::2]
+    ticks = sorted({float(f"{value:.{1 if high - low > 0.7 else 2}g}") for value in inside})
+    if high - low > 2:
+        ticks = (10.0 ** np.arange(np.ceil(low), high, np.ceil((high - low) / 3))).tolist()
+    return axis | {"type": "log", "range": [low - margin, high + margin], "tickvals": ticks}
 
 
 def timeline_figure(
@@ -93,7 +103,8 @@ def timeline_figure(
         **{"firstCell": window.first_cell_ns / 1e6, "cell": window.cell_ns / 1e6},
         "single": window.single,
         "lines": [[line.name, line.unit, line.filled is not None] for line in window.lines],
-        "strips": [[title, codes.tolist()] for title, codes in window.strips.items()],
+        # As JSON text, since Plotly copies a list item by item, several times over.
+        "strips": [[title, str(codes.tolist())] for title, codes in window.strips.items()],
         **{"names": list(legend.names), "colours": list(legend.colours)},
     }
     return new_figure(

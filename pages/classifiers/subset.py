@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...analysis.tremor.episodes import rarest_class
+from ...analysis.tremor.episodes import rare_classes
 from ...analysis.tremor.settings import SUPERVISED
 from ...components.figures import graph
 from ...components.tables import table
@@ -32,7 +32,7 @@ def content(view: View, study: Study) -> list[Any]:
     comparison = scoring.subset_comparison(study, features)
     scores = comparison.assign(model=comparison.model.map(MODEL_TITLES)).rename(columns=SCORES)
     shares = scoring.class_shares(study).rename(columns=SHARES)
-    rarest = study.names[rarest_class(study.problem.truth)]
+    rare = " and ".join(study.names[code] for code in rare_classes(study.problem.truth))
     return [
         *caveats(view, "classifiers", study, runs),
         card("F1 by class", graph(subset_figure(comparison, legend_of(study)), "subset", 300)),
@@ -40,7 +40,7 @@ def content(view: View, study: Study) -> list[Any]:
             card(
                 "Samples",
                 table(shares, "subset-samples", {"Full %": ".2%", "Subset %": ".2%"}),
-                hint=f"The subset holds every episode of {rarest}, the rarest class, and "
+                hint=f"The subset holds every episode of {rare}, and "
                 f"{study.settings.subset_hours:g} hours either side of each onset.",
             ),
             card(

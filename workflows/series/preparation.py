@@ -10,7 +10,7 @@ from ...analysis.tremor import DAY_S, Array, samples_in
 from ...analysis.tremor.network import background, regress
 from ...analysis.tremor.problem import sample_by_class
 from ...analysis.tremor.settings import FEATURE_SETS
-from ...analysis.tremor.views import Axis
+from ...analysis.tremor.views import Axis, log_limits
 from .clusters import feature_names
 from .dataset import SeriesDataset
 from .study import VERSION, Study
@@ -101,7 +101,11 @@ def shown_samples(study: Study, x: Axis, y: Axis, most: int) -> Array:
     """The samples to draw on a plane: up to ``most`` of each class."""
     usable = np.ones(len(x.values), bool)
     for side in (x, y):
-        usable &= side.values > 0 if side.log else np.isfinite(side.values)
+        usable &= (
+            side.values >= 0.999 * 10 ** log_limits(side.values)[0]
+            if side.log
+            else np.isfinite(side.values)
+        )
     return sample_by_class(study.state.current, usable, study.problem.amplitude, most)
 
 

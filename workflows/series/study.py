@@ -20,7 +20,7 @@ from .dataset import SeriesDataset
 from .joining import level_colours
 from .state import SeriesState
 
-VERSION = 2
+VERSION = 3
 Key = tuple[str, str]
 """A model and its feature set. The history model brings its own, ``history``."""
 

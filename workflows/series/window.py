@@ -41,8 +41,7 @@ def window(
     first = int(np.clip(first, 0, grid.length - 1))
     part, strip_part = (slice(first - first % n, max(stop + 2, first + 1)) for n in (size, cell))
 
-    def reduced(values: Array, on_log: bool = False) -> Array:
-        values = np.where(values > 0, values, np.nan) if on_log else values
+    def reduced(values: Array) -> Array:
         return values if single else envelope(values, size)
 
     lines = [Line(AVERAGE, AVERAGE_UNIT, reduced(network.average[part]), None, False)]
@@ -51,7 +50,7 @@ def window(
         measured, on_log = dataset.values[part, station], log and positive[station]
         filled = np.where(np.isnan(measured), network.filled[part, station], np.nan)
         name, unit = dataset.channels[station], dataset.units[station]
-        lines.append(Line(name, unit, reduced(measured, on_log), reduced(filled, on_log), on_log))
+        lines.append(Line(name, unit, reduced(measured), reduced(filled), on_log))
     labels = study.state.current
     sizes = np.bincount(labels - UNLABELLED, minlength=len(study.names) + 1)[1:]
     rarest_last = np.argsort(-sizes, kind="stable")
