@@ -180,10 +180,11 @@
       this.drawing = false;
     }
 
-    /** The class positions of a strip over a span, if all of that is in view. */
+    /** The classes that label a span, if all of it is in view, sample by sample. */
     classesIn([from, to]) {
       if (!this.meta || from < this.drawnSpan[0] || to > this.drawnSpan[1]) return [];
       const { firstCell, cell, strips } = this.meta;
+      if (cell > this.setup.step) return [];
       const cells = strips[0][1].slice(Math.floor((from - firstCell) / cell), Math.ceil((to - firstCell) / cell));
       return [...new Set(cells)];
     }

@@ -116,7 +116,8 @@
 
     /** The class that "keep" would record: the span's own, if it has just one. */
     kept() {
-      if (this.entry) return this.codeOf(this.entry.label);
+      const [from, to] = this.plot.selection;
+      if (this.entry && from >= this.entry.start && to <= this.entry.end) return this.codeOf(this.entry.label);
       const found = this.plot.classesIn(this.plot.selection);
       return found.length === 1 ? this.setup.classes[found[0]]?.[0] : undefined;
     }
@@ -192,10 +193,11 @@
       const id = this.send({ action, label, spans, suggestion, note: this.note.value });
       this.undoSteps.push([id]);
       this.decided.set(id, { span: plot.selection, entry, position: this.position });
-      if (!entry) return this.select(null);
-      const position = this.entries.indexOf(entry);
-      this.entries.splice(position, 1);
-      this.open(this.entries[position]);
+      // Entries that overlap the decision are out of date: keeping one would overwrite it.
+      const untouched = (other) => other !== entry && !spans.some(([from, to]) => from < other.end && to > other.start);
+      const next = entry && this.entries.slice(this.entries.indexOf(entry)).find(untouched);
+      this.entries = this.entries.filter(untouched);
+      this.open(next);
     }
 
     undo() {

@@ -101,7 +101,13 @@ def _training(view: View, study: Study) -> Any:
 def _picker(name: str, options: dict[str, str], values: list[str]) -> dcc.Dropdown:
     choices = [{"value": value, "label": caption} for value, caption in options.items()]
     return dcc.Dropdown(
-        choices, values, id=f"timeline-{name}", multi=True, clearable=False, className="picker"
+        choices,
+        values,
+        id=f"timeline-{name}",
+        multi=True,
+        clearable=False,
+        maxHeight=440,
+        className="picker",
     )
 
 

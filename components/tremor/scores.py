@@ -119,13 +119,13 @@ def operating_point(curve: Curve, kind: str, threshold: float) -> dict[str, list
 def curves_figure(
     curves: Mapping[str, Curve], chosen: str, kind: str, threshold: float
 ) -> go.Figure:
-    """``kind`` is ``roc`` or ``pr``. The first trace is the point that the threshold selects."""
+    """``kind`` is ``roc`` or ``pr``. The threshold's point comes first, then the chosen curve."""
     marker = {"size": 12, "color": ACCENT, "line": {"color": "#fff", "width": 2}}
     traces: list[Trace] = [
         operating_point(curves[chosen], kind, threshold)
         | {"mode": "markers", "marker": marker, "hoverinfo": "skip", "zorder": 2}
     ]
-    for model in sorted(curves, key=lambda model: model == chosen):
+    for model in sorted(curves, key=lambda model: model != chosen):
         curve = curves[model]
         x, y = _coordinates(curve, kind)
         at = _thinned(x, y)
@@ -138,6 +138,7 @@ def curves_figure(
                 **{"x": x[at], "y": y[at], "mode": "lines", "name": MODEL_TITLES[model]},
                 # Precision holds until the next threshold, which is how its average is taken.
                 "line": line | {"shape": "linear" if kind == "roc" else "vh"},
+                "zorder": int(model == chosen),
                 "customdata": curve.thresholds[at].clip(max=1).tolist(),
                 "hovertemplate": f"{MODEL_TITLES[model]}, {area}<br>threshold "
                 "%{customdata:.3~f}<extra></extra>",

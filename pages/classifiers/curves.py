@@ -123,7 +123,10 @@ def _follow(threshold: float | None, params: dict[str, str], dataset: str) -> An
 
 
 def _clicked(*_: Any) -> Any:
-    return ((ctx.triggered[0]["value"] or {}).get("points") or [{}])[0].get("customdata", no_update)
+    match ctx.triggered[0]["value"]:
+        case {"points": [{"curveNumber": 1, "customdata": threshold}, *_]}:
+            return round(threshold, 3)
+    return no_update
 
 
 def register(app: Dash) -> None:

@@ -50,7 +50,8 @@ def click_point(page, selector):
 
 def test_drag_relabel_step_and_undo(page, serve, trained, tmp_path):
     series = Project.open(shutil.copytree(trained.root, tmp_path / "p")).series()
-    original, first, second = series.labels(), *series.suspects(2).itertuples()
+    original, first, *others = series.labels(), *series.suspects().itertuples()
+    second = next(span for span in others if span.start >= first.end or span.end <= first.start)
     page.goto(f"{serve(series.root).url}timeline?start=2011-01-02T00:00Z&end=2011-01-02T10:00Z")
     assert drawn(page) == "2011-01-02T00:00:00Z/2011-01-02T10:00:00Z"
     box = page.locator(".timeline-plot").bounding_box()

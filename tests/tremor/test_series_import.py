@@ -121,6 +121,13 @@ def test_a_label_column_keeps_its_own_background_and_its_text(project, write):
     ]
 
 
+def test_a_column_of_class_numbers_is_never_a_channel(project, write):
+    table = write(WIDE.assign(label=[0] * 22 + [1] * 2))
+    series = project.import_series(table, labels=write(LABELS))
+    assert series.channels == ("ESLN", "EBCN")
+    assert names(series) == [name.replace("background", "0") for name in EXPECTED[:22]] + ["1"] * 2
+
+
 def test_a_short_interval_holds_inside_a_long_one_and_labels_at_least_one_sample(project, write):
     rows = "2024-03-13 00:22,2024-03-13 00:24,P\n2024-03-13 00:10,2024-03-13 00:50,S\n"
     series = project.import_series(write(WIDE), labels=write(f"start,end,label\n{rows}"))

@@ -92,7 +92,8 @@ def _read(
     time_zone(options.timezone)
     read, lists = _Read(), [read_table(labels, report)] if labels else []
     # With an interval file, a mapping of the label is meant for that file.
-    own = replace(options, columns={**options.columns, "label": ""}) if labels else options
+    mapped = {role: c for role, c in options.columns.items() if not (labels and role == "label")}
+    own = replace(options, columns=mapped)
     readings, tables = read_tremor(paths, options, report, rms, report_progress)
     for done, path in enumerate(tables):
         report_progress(f"Reading {path.name}", done, len(tables))
