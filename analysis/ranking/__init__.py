@@ -53,9 +53,9 @@ from .remaining import ErrorsLeft, Estimate, blind_order, errors_left
 from .sources import from_dissimilarities, from_features, from_waveforms
 from .stations import StationEffect, station_effect
 
-EVIDENCE_ALGORITHM_VERSION = 3
+EVIDENCE_ALGORITHM_VERSION = 4
 PAPER_ALGORITHM_VERSION = 2
-RANKING_ALGORITHM_VERSION = 3
+RANKING_ALGORITHM_VERSION = 4
 
 __all__ = [
     "EVIDENCE_ALGORITHM_VERSION",

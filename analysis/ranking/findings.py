@@ -9,11 +9,11 @@ from .evidence import Evidence
 from .ranker import Ranking
 
 # A look-alike is offered when the same change is at least this probable.
-PLAUSIBLE = 0.3
+PLAUSIBLE = 0.5
 # An event's distance from a class is the mean over this many of the class's nearest events.
 KIN = 3
 SMALLEST_CLASS = 10
-FENCE = 2.0  # interquartile ranges above the upper quartile
+FENCE = 3.0  # interquartile ranges above the upper quartile
 IDENTICAL = 1e-3
 SAME_MOMENT_S = 5.0
 

@@ -6,10 +6,12 @@ from .views import Floats
 
 NEWTON_STEPS = 3
 # Before the labels are seen: this share is wrong, a belief worth this many events.
-ERROR_RATE, ERROR_RATE_FIRMNESS = 0.08, 20
+ERROR_RATE, ERROR_RATE_FIRMNESS = 0.1, 20
 # A class's own pattern of errors takes over from the common one after about this many errors.
 TABLE_FIRMNESS = 10
 OFFSET_SPREAD = 1.0
+# The factor on the logits is log-normal a priori.
+SHARPNESS_MEDIAN, SHARPNESS_SPREAD = 1.3, 0.3
 
 
 def normalised(weights: Floats) -> Floats:
@@ -49,6 +51,15 @@ def fit_coefficients(
         curvature = (centred * predicted.ravel()) @ centred.T + np.diag(precision)
         coefficients = (coefficients + np.linalg.solve(curvature, slope).clip(-2, 2)).clip(0)
     return coefficients
+
+
+def fit_sharpness(logits: Floats, likelihood: Floats) -> float:
+    """The factor on the logits under which the labels, wrong ones included, are most probable."""
+    logits, likelihood = (part[:, :: logits.shape[1] // 1000 + 1] for part in (logits, likelihood))
+    factors = np.geomspace(0.6, 2.5, 9)
+    fits = [np.log((softmax(factor * logits) * likelihood).sum(axis=0)).sum() for factor in factors]
+    log_prior = -((np.log(factors / SHARPNESS_MEDIAN) / SHARPNESS_SPREAD) ** 2) / 2
+    return float(softmax(log_prior + fits) @ factors)
 
 
 def change_factors(predicted: Floats, given: Floats, decided: Floats) -> Floats:

@@ -4,17 +4,26 @@
 
 The first factor comes from the other events, by kernel regression and the clusterings' votes. The
 second covers scattered slips, class-to-class habits and groups of look-alikes. Each is estimated
-from the other in turn, under two accounts of the catalogue, and the decisions weigh the accounts.
+from the other in turn, under three accounts of the catalogue, and the decisions weigh the accounts.
 Arrays are (classes, events).
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .contract import Labels
 from .evidence import Evidence
-from .fitting import change_factors, error_table, fit_coefficients, normalised, slip_shares, softmax
+from .fitting import (
+    change_factors,
+    error_table,
+    fit_coefficients,
+    fit_sharpness,
+    normalised,
+    slip_shares,
+    softmax,
+)
 from .groups import GroupScan
 from .smoother import Smoother, blend_views
 from .views import Floats, Places
@@ -23,6 +32,10 @@ from .votes import ClusterVotes
 
 @dataclass(frozen=True)
 class Account:
+    """One story of how a catalogue went wrong."""
+
+    weight: float  # a priori
+    systematic: bool  # errors may come in groups; otherwise the labels set the model's confidence
     # Where a class is found mostly among another's events, are its few labels there slips, or is it
     # usually called by the other's name? The labels alone cannot say.
     trusts_minority: bool
@@ -30,11 +43,17 @@ class Account:
     coefficients: tuple[float, float, float]
 
 
-ACCOUNTS = (Account(False, (5, 0, 0.2)), Account(True, (5, 2, 0.2)))
+ACCOUNTS = (
+    Account(0.2, systematic=False, trusts_minority=False, coefficients=(4.3, 0, 0.2)),
+    Account(0.2, systematic=True, trusts_minority=False, coefficients=(4.3, 0, 0.2)),
+    Account(0.6, systematic=True, trusts_minority=True, coefficients=(4.3, 2, 0.2)),
+)
 COEFFICIENT_SPREADS = (1.5, 1.0, 0.3)
 ROUNDS = 2
-# Decisions on like events are not independent, so each counts for this much between accounts.
-DECISION_WEIGHT = 0.5
+# Like events are not independent, so between accounts a decision and an unreviewed label count for
+# less than one observation; and all labels together cannot outvote a run of decisions.
+DECISION_WEIGHT, LABEL_WEIGHT, MOST_LABELS_WEIGHT = 0.5, 0.1, 50
+DISCREDIT_POWER = 3
 LEAST_ACCOUNT_WEIGHT = 0.03
 SMALLEST_MINORITY = 15
 LARGEST_BOOST = 4.0
@@ -66,17 +85,47 @@ class _Case:
         result[:, self.reviewed] = self.current[:, self.reviewed]
         return result
 
+    def clues(self, beliefs: Floats) -> tuple[Floats, Floats, Floats]:
+        """The regression, its residuals, and how it erred on reviewed events like each one."""
+        regression, residuals = self.everyone.predict(beliefs)
+        if self.reviewed_only is None:
+            return regression, residuals, np.zeros_like(regression)
+        return regression, residuals, self.reviewed_only.predict(self.current - regression)[0]
+
+    @cached_property
+    def first_clues(self) -> tuple[Floats, Floats, Floats]:
+        return self.clues(self.current)
+
+    @cached_property
+    def _outcomes(self) -> Floats:
+        """[a, b]: the events labelled b that review found to be class a."""
+        return self.current[:, self.reviewed] @ self.given[:, self.reviewed].T
+
+    @cached_property
+    def first_table(self) -> Floats:
+        """From the decisions, with the undecided events taken to err as usual."""
+        undecided = self.given.sum(axis=1) - self._outcomes.sum(axis=0)
+        usual = error_table(np.zeros_like(self._outcomes), self.shares)
+        return error_table(self._outcomes + undecided[:, None] * usual, self.shares)
+
+    @cached_property
+    def discredited(self) -> Floats:
+        """Once most uses of a label have proved wrong, the rest cannot vouch for each other."""
+        changes = self._outcomes * (1 - np.eye(len(self.given)))
+        return (changes / self.given.sum(axis=1).clip(1)) ** DISCREDIT_POWER @ self.given
+
 
 class Learner:
     def __init__(self, evidence: Evidence, votes: ClusterVotes) -> None:
         self._evidence, self._votes = evidence, votes
         self._groups = GroupScan(evidence.surroundings, len(evidence.rows))
         self._given: Places | None = None
+        self._everyone: Smoother
 
     def probabilities(self, labels: Labels) -> Floats:
         case = self._case(labels)
         answers, fits = zip(*(self._infer(case, account) for account in ACCOUNTS), strict=True)
-        weights = normalised(softmax(DECISION_WEIGHT * np.array(fits)) + LEAST_ACCOUNT_WEIGHT)
+        weights = normalised(softmax(np.array(fits)) + LEAST_ACCOUNT_WEIGHT)
         return np.tensordot(weights, answers, 1).T
 
     def _case(self, labels: Labels) -> _Case:
@@ -94,7 +143,7 @@ class Learner:
             shares=normalised((given == classes).sum(axis=1) + 0.5),
             votes=self._votes.probabilities(labels).T,
             everyone=self._everyone,
-            reviewed_only=Smoother.quick(self._coordinates, reviewed) if len(reviewed) else None,
+            reviewed_only=Smoother.local(self._coordinates, reviewed) if len(reviewed) else None,
         )
 
     def _prepare(self, given: Places) -> None:
@@ -107,41 +156,46 @@ class Learner:
         self._given = given
 
     def _infer(self, case: _Case, account: Account) -> tuple[Floats, float]:
-        """The classes' probabilities, and the log probability that they gave the decisions."""
-        reviewed, beliefs, groups = case.reviewed, case.current, EXPECTED_GROUPS
+        """The classes' probabilities, and the account's log weight: how well it fits."""
+        reviewed, groups, table = case.reviewed, EXPECTED_GROUPS, case.first_table
         decided, given = case.current[:, reviewed], case.given[:, reviewed]
-        table = error_table(np.zeros((len(beliefs), len(beliefs))), case.shares)
-        likelihood, boost = case.likelihood(table), None
-        for _ in range(ROUNDS):
-            regression, residuals = case.everyone.predict(beliefs)
-            if boost is None:
-                boost = _boost(regression, case) if account.trusts_minority else np.ones((1, 1))
-            clues = np.stack([regression * boost, np.zeros_like(regression), case.votes])
-            coefficients = np.array(account.coefficients, float)
-            if case.reviewed_only:
-                clues[1] = case.reviewed_only.predict(case.current - regression)[0]
-                offsets, spreads = np.log(likelihood[:, reviewed]), np.array(COEFFICIENT_SPREADS)
-                coefficients = fit_coefficients(
-                    clues[:, :, reviewed], offsets, decided, coefficients, spreads
-                )
-            logits = np.tensordot(coefficients, clues, 1)
-            prior = softmax(logits)
-            prior_apart = softmax(logits + coefficients[0] * APART * (self._apart @ residuals.T).T)
-
-            scattered, grouped, found = self._scan(case, table, prior_apart, groups)
-            likelihood, groups = scattered + grouped, (EXPECTED_GROUPS + found) / 2
-            predicted = normalised(
-                normalised(prior * scattered)
-                + prior_apart * grouped / (prior_apart * scattered).sum(axis=0)
-                + 1e-12
+        likelihood, (regression, residuals, correction) = case.likelihood(table), case.first_clues
+        boost = _boost(regression, case) if account.trusts_minority else 1.0
+        for rounds_left in reversed(range(ROUNDS)):
+            clues = np.stack([regression * boost, correction, case.votes])
+            coefficients = fit_coefficients(
+                clues[:, :, reviewed],
+                np.log(likelihood[:, reviewed]),
+                decided,
+                np.array(account.coefficients, float),
+                np.array(COEFFICIENT_SPREADS),
             )
+            logits = np.tensordot(coefficients, clues, 1)
+            if account.systematic:
+                prior = softmax(logits)
+                apart = softmax(logits + coefficients[0] * APART * (self._apart @ residuals.T).T)
+                scattered, grouped, found = self._scan(case, table, apart, groups)
+                likelihood, groups = scattered + grouped, (EXPECTED_GROUPS + found) / 2
+                odds = normalised(prior * scattered)
+                odds += apart * grouped / (apart * scattered).sum(axis=0)
+            else:
+                likelihood = scattered = case.likelihood(table)
+                prior = softmax(logits * fit_sharpness(logits, case.settled(likelihood)))
+                odds = prior * likelihood
+            predicted = normalised(odds + 1e-12)
             factors = change_factors(predicted[:, reviewed], given, decided)
             posterior = normalised(predicted * case.likelihood(factors))
-            # An unlabelled event has no target in the regression, and no label to count.
-            beliefs = case.settled(posterior)
-            table = error_table((beliefs * scattered / likelihood) @ case.given.T, case.shares)
+            posterior = posterior * (1 - case.discredited.sum(axis=0)) + case.discredited
+            if rounds_left:
+                beliefs = case.settled(posterior)
+                table = error_table((beliefs * scattered / likelihood) @ case.given.T, case.shares)
+                regression, residuals, correction = case.clues(beliefs)
         # The small term keeps one baffling decision from ruling an account out.
-        return posterior, float(np.log((predicted[:, reviewed] * decided).sum(axis=0) + 0.01).sum())
+        of_decisions = np.log((predicted[:, reviewed] * decided).sum(axis=0) + 0.01).sum()
+        of_labels = np.delete(np.log((prior * likelihood).sum(axis=0)), reviewed).sum()
+        label_weight = min(LABEL_WEIGHT, MOST_LABELS_WEIGHT / posterior.shape[1])
+        fit = DECISION_WEIGHT * of_decisions + label_weight * of_labels
+        return posterior, float(np.log(account.weight) + fit)
 
     def _scan(
         self, case: _Case, table: Floats, prior: Floats, groups: float

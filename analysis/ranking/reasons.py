@@ -10,6 +10,8 @@ from .votes import VOTING_NEIGHBOURS
 if TYPE_CHECKING:
     from .ranker import Ranking
 
+DOUBTED = 0.3
+
 
 def explain(ranking: "Ranking", row: int, names: Sequence[str]) -> str:
     label = int(ranking.labels.current[row])
@@ -25,7 +27,7 @@ def explain(ranking: "Ranking", row: int, names: Sequence[str]) -> str:
     sentences = [
         _neighbours(ranking, row, label, names),
         _clusterings(ranking, row, label, names),
-        _decisions(ranking, row, label, rival, names),
+        _decisions(ranking, row, label, rival, names) or _wider_view(ranking, row, label, names),
     ]
     return " ".join(filter(None, sentences))
 
@@ -80,6 +82,21 @@ def _decisions(ranking: "Ranking", row: int, label: int, rival: int, names: Sequ
                 f"to {names[rival]}."
             )
     return ""
+
+
+def _wider_view(ranking: "Ranking", row: int, label: int, names: Sequence[str]) -> str:
+    """Why a label is doubted although the nearest events share it."""
+    around = ranking.labels.current[ranking.evidence.neighbours[row]]
+    if not ranking.score[row] >= DOUBTED or np.mean(around[:VOTING_NEIGHBOURS] == label) <= 0.5:
+        return ""
+    rival = int(ranking.alternative[row])
+    count = int((around == rival).sum())
+    if count < 2:
+        return f"Yet, set against the whole catalogue, it may be {names[rival]}."
+    return (
+        f"Yet {count} of its {len(around)} nearest are {names[rival]}, "
+        "and look-alikes can share a wrong label."
+    )
 
 
 def _be(count: int) -> str:

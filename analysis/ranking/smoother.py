@@ -36,7 +36,7 @@ def blend_views(evidence: Evidence, labels: NDArray[np.integer]) -> Floats:
     views = [view for view in views if view.coordinates.size]
     count = len(labels)
     if not views:
-        return np.ones((count, 1), np.float32)
+        return np.tile(np.float32([1, 0]), (count, 1))
     scales = np.sqrt(view_weights(views, labels)).tolist()
     landmarks = spread_evenly(count, 2 * LANDMARKS)
     parts = [view.coordinates[landmarks] * s for view, s in zip(views, scales, strict=True)]
@@ -94,9 +94,11 @@ class Smoother:
         self.leverage = np.einsum("ij,ij->i", self.whitened, self.whitened).clip(max=0.99)
 
     @classmethod
-    def quick(cls, coordinates: Floats, fitted: Places) -> "Smoother":
-        """On only as many coordinates as can be fitted within a re-rank."""
-        return cls(coordinates[:, : int(np.sqrt(OPERATIONS / len(fitted)))], fitted)
+    def local(cls, coordinates: Floats, fitted: Places) -> "Smoother":
+        """Without the constant, so that its effect stays near ``fitted``; and on only as many
+        coordinates as can be fitted within a re-rank.
+        """
+        return cls(coordinates[:, 1 : int(np.sqrt(OPERATIONS / len(fitted)))], fitted)
 
     def predict(self, targets: Floats) -> tuple[Floats, Floats]:
         """Predictions for all events, each made without its own target; and the residuals r."""

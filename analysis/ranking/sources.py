@@ -94,7 +94,11 @@ def from_dissimilarities(
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise AnalysisError(f"A dissimilarity matrix is square, but this one is {matrix.shape}.")
     count = len(matrix)
-    known = [np.isfinite(row).sum() - np.isfinite(row[i]) for i, row in enumerate(matrix)]
+    known = np.zeros(count, bool)
+    for row, values in enumerate(matrix):
+        partners = np.isfinite(values) & (np.arange(count) != row)
+        known |= partners
+        known[row] |= partners.any()
     rows = np.flatnonzero(known)
     if not len(rows):
         raise AnalysisError("The matrix holds no dissimilarity between two events.")

@@ -18,7 +18,9 @@ LANDMARKS = 600
 # Each view keeps as many coordinates as fit this many numbers, and at least FEWEST_COORDINATES.
 NUMBERS_PER_VIEW = 1_500_000
 FEWEST_COORDINATES = 48
-BLOCK = 512
+BLOCK = 256
+# Comparing two events costs the product of their traces, so only the clearest are compared.
+TRACES_PER_EVENT = 6
 
 Floats = NDArray[np.floating]
 Places = NDArray[np.intp]
@@ -51,19 +53,31 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
 
 
 def embed(kernel: Kernel, count: int, weight: float, most: int = LANDMARKS) -> View:
-    landmarks = spread_evenly(count, most)
-    values, vectors = np.linalg.eigh(kernel(landmarks, landmarks).astype(float))
-    rank = min(max(NUMBERS_PER_VIEW // count, FEWEST_COORDINATES), (values > 1e-3).sum())
+    rank = max(NUMBERS_PER_VIEW // count, FEWEST_COORDINATES)
+    landmarks = spread_evenly(count, min(most, 3 * rank))
+    among = kernel(landmarks, landmarks)
+    values, vectors = np.linalg.eigh(among.astype(float))
+    rank = min(rank, (values > 1e-3).sum())
     projection = (vectors[:, ::-1][:, :rank] / np.sqrt(values[::-1][:rank])).astype(np.float32)
+    if len(landmarks) == count:
+        return View(standardised(among @ projection), weight)
     parts = np.array_split(np.arange(count), count // BLOCK + 1)
     coordinates = in_threads(lambda part: kernel(part, landmarks) @ projection, parts)
     return View(standardised(np.concatenate(coordinates)), weight)
 
 
-def gaussian(points: Floats, sharpness: float = 1) -> Kernel:
-    """exp(-sharpness d² / mean d²)."""
+def gaussian(points: Floats) -> Kernel:
+    """exp(-d² / mean d²)."""
     points = standardised(points)
-    return lambda a, b: np.exp(-sharpness / 2 * squared_distances(points[a], points[b]))
+    # With two more columns, one product gives the whole exponent: x·y - |x|²/2 - |y|²/2.
+    points = np.c_[points, (points**2).sum(axis=1) / -2, np.ones(len(points), np.float32)]
+    swapped = np.r_[: points.shape[1] - 2, -1, -2]
+
+    def kernel(a: Places, b: Places) -> Floats:
+        exponent = points[a] @ points[b][:, swapped].T
+        return np.exp(exponent.clip(-60, 0, out=exponent), out=exponent)
+
+    return kernel
 
 
 def laplacian(points: Floats) -> Kernel:
@@ -79,19 +93,21 @@ def waveform_views(
 
     ``event`` numbers each trace's event from 0, without holes.
     """
-    count, traces = int(event[-1]) + 1, np.arange(len(event))
+    count = int(event[-1]) + 1
     clarity = np.logaddexp.reduce(shapes.clarity, axis=1).clip(1)
+    rank_in_event = np.arange(len(event)) - np.searchsorted(event, event)
+    kept = np.sort(np.lexsort((-clarity, event))[rank_in_event < TRACES_PER_EVENT])
 
     def pooled(between_traces: Kernel, weights: Floats) -> Kernel:
         """The weighted mean over pairs of traces, scaled so that an event's own is about 1."""
-        members = sparse.csr_array((weights.astype(np.float32), (event, traces)))
+        members = sparse.csr_array((weights[kept].astype(np.float32), (event[kept], kept)))
 
         def raw(a: Places, b: Places) -> Floats:
             left, right = members[a], members[b]
             pairs = between_traces(left.indices, right.indices)
             return left[:, left.indices] @ (right[:, right.indices] @ pairs.T).T
 
-        parts = np.array_split(np.arange(count), count // 128 + 1)
+        parts = np.array_split(np.arange(count), count // 64 + 1)
         norms = np.sqrt(np.concatenate([raw(part, part).diagonal() for part in parts]))
         return lambda a, b: raw(a, b) / norms[a, None] / norms[b]
 
