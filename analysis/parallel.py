@@ -1,30 +1,103 @@
-"""Split work over the machine's cores.
+"""Split work over the machine's cores, or over a Dask cluster.
 
 numba's own ``parallel=True`` can abort a threaded server, so kernels are serial, release the GIL,
 and are spread over threads here.
 """
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import chain, islice
+from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from .errors import AnalysisError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Several blocks a core even out blocks of unequal cost, such as the rows of a triangle.
-BLOCKS_PER_CORE = 4
+# In the environment, so that the server's threads and the processes of its jobs all see it.
+SCHEDULER_VARIABLE = "TREMORLENS_SCHEDULER"
+CONNECT_TIMEOUT_S = 5
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Apply ``work`` to every item, and return the results in order."""
-    items = list(items)
-    if len(items) < 2:
-        return [work(item) for item in items]
-    return Parallel(n_jobs=-1, prefer="threads")(delayed(work)(item) for item in items)
+    """Apply ``work`` to every item on this machine, and return the results in order."""
+    return list(_on_this_machine(work, ((item,) for item in items)))
 
 
-def blocks(count: int, at_least: int = 1) -> list[tuple[int, int]]:
-    """Cut ``range(count)`` into (start, stop) pairs of ``at_least`` items or more."""
-    size = max(at_least, -(-count // (cpu_count() * BLOCKS_PER_CORE)))
-    return [(start, min(start + size, count)) for start in range(0, count, size)]
+def spread(work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+    """``work(*task)`` for every task, in order: on the cluster if one is in use, else in threads.
+
+    ``work`` is a module's function that returns its result and changes none of its arguments.
+    Tasks are drawn only as workers come free. An array that several share is sent once.
+    """
+    address = os.environ.get(SCHEDULER_VARIABLE)
+    return _on_cluster(address, work, tasks) if address else _on_this_machine(work, tasks)
+
+
+@contextmanager
+def use_scheduler(address: str | None) -> Iterator[None]:
+    """Within the block, this process computes on the Dask cluster at ``address``, if one is given.
+
+    >>> with use_scheduler("tcp://127.0.0.1:8786"):  # doctest: +SKIP
+    ...     events.queue()
+    """
+    before = os.environ.get(SCHEDULER_VARIABLE, "")
+    if address:
+        _client(address)
+        os.environ[SCHEDULER_VARIABLE] = address
+    try:
+        yield
+    finally:
+        os.environ[SCHEDULER_VARIABLE] = before
+
+
+def _on_this_machine(
+    work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[Result]:
+    tasks = iter(tasks)
+    first = list(islice(tasks, 2))
+    if len(first) < 2:
+        yield from (work(*task) for task in first)
+        return
+    # Each thread has a core, so BLAS must not start threads of its own.
+    with threadpool_limits(1):
+        pool = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")
+        yield from pool(delayed(work)(*task) for task in chain(first, tasks))
+
+
+def _on_cluster(
+    address: str, work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[Result]:
+    with parallel_config("dask", client=_client(address)):
+        pool = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+    yield from pool(delayed(work)(*task) for task in tasks)
+
+
+@cache
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    return Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+
+
+def _client(address: str) -> Any:
+    try:
+        client = _connect(address)
+        workers = client.nthreads()
+    except ImportError as error:
+        raise AnalysisError(
+            'A scheduler needs Dask. Install it with: pip install "tremorlens[dask]"'
+        ) from error
+    except (OSError, ValueError) as error:
+        _connect.cache_clear()
+        raise AnalysisError(
+            f"No Dask scheduler answers at {address}. An address looks like tcp://HOST:8786."
+        ) from error
+    if not workers:
+        raise AnalysisError(f"The Dask scheduler at {address} has no workers.")
+    return client

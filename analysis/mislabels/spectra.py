@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy.linalg import solve_toeplitz
+from scipy import sparse
 
 from ..errors import AnalysisError
-from ..parallel import blocks, in_threads
+from ..parallel import spread
+from .excerpts import batches, excerpt
 from .traces import Traces
 
 GRID_POINTS = 128
@@ -22,6 +24,9 @@ SLOW_SHARE = 0.25
 # The model spans a fixed time, so every rate resolves the same detail: order 32 at 50 Hz.
 MEMORY_S = 0.64
 ORDERS = (8, 320)
+SAMPLES_PER_BATCH = 1_000_000
+
+Doubles = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -48,29 +53,70 @@ def choose_band(rate_hz: NDArray[np.floating], usable: NDArray[np.bool_]) -> Ban
     return Band(grid, usable & (rate_hz / 2 < 0.999 * top))
 
 
-def yule_walker(centred: NDArray[np.float64], order: int) -> NDArray[np.float64]:
-    """Coefficients a of x[t] = a[0] x[t-1] + ... + a[order-1] x[t-order] + noise."""
-    lags = np.correlate(np.concatenate([centred, np.zeros(order)]), centred, "valid")
-    lags[0] *= 1 + 1e-12  # keeps the system solvable for a pure tone
-    return solve_toeplitz(lags[:-1], lags[1:], check_finite=False)
+def yule_walker(signals: NDArray[np.float32], order: int) -> Doubles:
+    """Per row, the a of x[t] = a[0] x[t-1] + ... + a[order-1] x[t-order] + noise; NaN if flat.
+
+    x is the row without its DC bias, and with zeros for NaN.
+    """
+    # Double precision: in single, the spectra come out wrong by a part in a thousand.
+    lags = np.empty((len(signals), order // 4 * 4 + 4))
+    _autocorrelate(signals, np.zeros(signals.shape[1] + lags.shape[1]), lags)
+    lags[:, 0] *= 1 + 1e-12  # keeps the system solvable for a pure tone
+    coefficients = np.empty((len(signals), order))
+    _levinson(lags, coefficients)
+    return coefficients
 
 
-def unit_spectra(
-    signals: list[NDArray[np.float64]], rate_hz: float, frequencies_hz: NDArray[np.float64]
-) -> NDArray[np.float64]:
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+def _autocorrelate(signals: NDArray[np.float32], centred: Doubles, lags: Doubles) -> None:
+    length = signals.shape[1]
+    for row in range(len(signals)):
+        total, known = 0.0, 0
+        for t in range(length):
+            finite = abs(signals[row, t]) < np.inf
+            total += signals[row, t] if finite else 0.0
+            known += finite
+        mean = total / known
+        for t in range(length):
+            centred[t] = signals[row, t] - mean if abs(signals[row, t]) < np.inf else 0.0
+        # Four lags share each pass over the samples.
+        for lag in range(0, lags.shape[1], 4):
+            later, a, b, c, d = centred[lag:], 0.0, 0.0, 0.0, 0.0
+            for t in range(length):
+                a += centred[t] * later[t]
+                b += centred[t] * later[t + 1]
+                c += centred[t] * later[t + 2]
+                d += centred[t] * later[t + 3]
+            lags[row, lag], lags[row, lag + 1], lags[row, lag + 2], lags[row, lag + 3] = a, b, c, d
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _levinson(lags: Doubles, coefficients: Doubles) -> None:
+    for row in range(len(lags)):
+        r, a, error = lags[row], coefficients[row], lags[row, 0]
+        for m in range(len(a)):
+            unexplained = r[m + 1]
+            for k in range(m):
+                unexplained -= a[k] * r[m - k]
+            a[m] = reflection = unexplained / error
+            for k in range((m + 1) // 2):
+                near, far = a[k], a[m - 1 - k]
+                a[k], a[m - 1 - k] = near - reflection * far, far - reflection * near
+            error *= 1 - reflection * reflection
+
+
+def unit_spectra(signals: NDArray[np.float32], rate_hz: float, frequencies_hz: Doubles) -> Doubles:
     """P(f) ∝ 1 / |1 - Σ a[k] exp(-2πi f k / rate)|², scaled to unit area; NaN for a flat signal.
 
     Above the Nyquist frequency nothing was recorded, and the spectrum keeps its lowest value.
     """
     order = int(np.clip(round(MEMORY_S * rate_hz), *ORDERS))
-    coefficients = np.array(
-        [yule_walker(x, order) if x.any() else np.full(order, np.nan) for x in signals]
-    )
+    coefficients = yule_walker(signals, order)
     step = frequencies_hz[1] - frequencies_hz[0]
-    fine_hz = frequencies_hz[:, None] + step * ((np.arange(CELL_POINTS) + 0.5) / CELL_POINTS - 0.5)
+    fine_hz = frequencies_hz + step * ((np.arange(CELL_POINTS)[:, None] + 0.5) / CELL_POINTS - 0.5)
     phase = 2 * np.pi * np.outer(np.arange(1, order + 1), fine_hz / rate_hz)
     power = 1 / ((1 - coefficients @ np.cos(phase)) ** 2 + (coefficients @ np.sin(phase)) ** 2)
-    power = power.reshape(len(signals), -1, CELL_POINTS).mean(axis=2)
+    power = power.reshape(len(signals), CELL_POINTS, -1).mean(axis=1)
     recorded = frequencies_hz <= rate_hz / 2
     if not recorded.any():
         return np.full_like(power, np.nan)
@@ -83,7 +129,9 @@ def mean_by_event(
 ) -> tuple[NDArray[np.integer], NDArray[np.float32]]:
     """The distinct events of a sorted ``event``, and the mean of each one's rows of ``values``."""
     rows, starts, counts = np.unique(event, return_index=True, return_counts=True)
-    return rows, (np.add.reduceat(values, starts) / counts[:, None]).astype(np.float32)
+    shares = np.repeat(1 / counts, counts).astype(np.float32)
+    members = sparse.csr_array((shares, np.arange(len(event)), np.r_[starts, len(event)]))
+    return rows, (members @ values).astype(np.float32, copy=False)
 
 
 def event_spectra(traces: Traces) -> Spectra:
@@ -92,17 +140,15 @@ def event_spectra(traces: Traces) -> Spectra:
     fast = traces.usable & ~band.slow
     chosen = np.flatnonzero(fast | (band.slow & ~np.isin(traces.event, traces.event[fast])))
     power = np.empty((len(chosen), GRID_POINTS), np.float32)
-
-    def fill(block: tuple[int, int]) -> None:
-        for start in range(*block, 256):
-            places = np.arange(start, min(start + 256, block[1]))
-            rates = traces.rate_hz[chosen[places]]
-            for rate in np.unique(rates):
-                alike = places[rates == rate]
-                signals = [traces.centred(trace) for trace in chosen[alike]]
-                power[alike] = unit_spectra(signals, float(rate), band.frequencies_hz)
-
-    in_threads(fill, blocks(len(chosen), at_least=1000))
+    rates, first = traces.rate_hz[chosen], traces.offsets[chosen].astype(np.intp)
+    lengths = np.diff(traces.offsets)[chosen].astype(np.intp)
+    groups = batches(rates, lengths, SAMPLES_PER_BATCH)
+    tasks = (
+        (excerpt(traces.samples, first[g], lengths[g]), float(rates[g[0]]), band.frequencies_hz)
+        for g in groups
+    )
+    for group, found in zip(groups, spread(unit_spectra, tasks), strict=True):
+        power[group] = found
     finite = np.isfinite(power).all(axis=1)
     if not finite.any():
         raise AnalysisError("Every waveform is flat or empty, so there is nothing to compare.")

@@ -1,0 +1,36 @@
+"""Small batches of samples, copied out of a catalogue that stays on disk."""
+
+import mmap
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Places = NDArray[np.intp]
+
+
+def batches(rate_hz: NDArray[np.floating], lengths: Places, most_samples: int) -> list[Places]:
+    """Groups of traces of one rate and of like length, with about ``most_samples`` in each."""
+    octave = np.log2(lengths.clip(1)).astype(int)
+    order = np.lexsort((octave, rate_hz))
+    breaks = np.diff(np.cumsum(lengths[order]) // most_samples) != 0
+    breaks |= (np.diff(rate_hz[order]) != 0) | (np.diff(octave[order]) != 0)
+    return np.split(order, np.flatnonzero(breaks) + 1)
+
+
+def excerpt(samples: NDArray[np.float32], first: Places, lengths: Places) -> NDArray[np.float32]:
+    """One row for each stretch of ``samples``, filled up with NaN to the longest."""
+    rows = np.empty((len(first), lengths.max()), np.float32)
+    for row, start, length in zip(rows, first.tolist(), lengths.tolist(), strict=True):
+        row[:length], row[length:] = samples[start : start + length], np.nan
+    _release(samples)
+    return rows
+
+
+def _release(samples: NDArray[np.float32]) -> None:
+    """Pages of a mapped file count as this process's memory until they are handed back."""
+    owner: Any = samples
+    while isinstance(owner.base, np.ndarray):
+        owner = owner.base
+    if getattr(owner, "mode", "") == "r" and hasattr(mmap, "MADV_DONTNEED"):
+        owner.base.madvise(mmap.MADV_DONTNEED)
