@@ -29,7 +29,7 @@ class SimulatedAir:
     smoggy: NDArray[np.bool_]
 
 
-def simulate_air(days: int = 365, seed: int = 0) -> SimulatedAir:
+def simulate_air(days: int = 365, seed: int = 1) -> SimulatedAir:
     random = np.random.default_rng(seed)
     hour = np.arange(24)
 

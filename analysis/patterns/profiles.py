@@ -40,9 +40,10 @@ def moments(length_s: int, size: int) -> list[str]:
         between = [f"{point / (size - 1):.0%} of the way" for point in range(1, size - 1)]
         return ["the start", *between, "the end"]
     delays = np.arange(size) * length_s / size
-    if length_s == DAY_S:
-        return [f"{int(s // HOUR_S):02}:{int(s % HOUR_S // 60):02}" for s in delays]
     unit_s, unit = time_unit(length_s)
+    if unit == "h":
+        form = "{:02}:{:02}" if length_s == DAY_S else "+{}:{:02}"
+        return [form.format(*divmod(int(delay // 60), 60)) for delay in delays]
     return [f"+{figure(delay / unit_s)} {unit}" for delay in delays]
 
 
@@ -81,7 +82,9 @@ def _describe(intervals: Sequence[Interval], quantiles: Array, own_peak: float, 
         sentence = f"From {number(median[0])}{unit}, it {first}; {second}; then {third}."
     # DTW groups peaks that come at different times, and the median of those is flat.
     if own_peak - median.max() > max(extent / 2, width):
-        sentence += f" Members peak at differing times, typically at {number(own_peak)}{unit}."
+        sentence += (
+            f" Members peak at differing times, typically reaching {number(own_peak)}{unit}."
+        )
     return sentence
 
 

@@ -16,7 +16,7 @@ from ..parallel import in_threads
 from ..tremor import Array
 
 # Each cell waits for its neighbours, so one pair cannot use vector instructions. This many can.
-LANES = 64
+LANES = 128
 CELLS_PER_REPORT = 2e9
 
 

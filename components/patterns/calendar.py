@@ -40,7 +40,10 @@ class _Sheet:
             for times in (entries.start, entries.end - pd.Timedelta(1, "s"))
         )
         self.last = np.maximum(last, self.first)
-        self.years = range(self.first.min().item().year, self.last.max().item().year + 1)
+        kept = entries.clusters != DROPPED
+        self.years = range(
+            self.first[kept].min().item().year, self.last[kept].max().item().year + 1
+        )
         self.across = 1 if len(self.years) < 2 else 2 if len(self.years) < 9 else 3
         self.down = -(-len(self.years) // self.across)
 
@@ -58,9 +61,10 @@ class _Sheet:
         since = np.arange(len(window)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
         day = self.first[window] + since
         x, y = self.place(day)
-        pieces = pd.DataFrame({"window": window, "day": day, "y": y})
+        pieces = pd.DataFrame({"window": window, "day": day, "x": x, "y": y})
+        pieces = pieces[pieces.day.dt.year.isin(self.years)]
         width = CELL / pieces.groupby("day").window.transform("size")
-        return pieces.assign(width=width, x=x + pieces.groupby("day").cumcount() * width)
+        return pieces.assign(width=width, x=pieces.x + pieces.groupby("day").cumcount() * width)
 
     def labels(self) -> dict[str, Any]:
         x, y, text = [], [], []

@@ -86,7 +86,7 @@ def _outliers(found: Patterns) -> html.P | None:
         html.A(found.names[medoid], href=timeline_link(found, start, end))
         for medoid, start, end in zip(medoids, starts, ends, strict=True)
     ]
-    words = f"Like no other {found.cutting.noun}, so a rare event or an instrument fault:"
+    words = "Alone in a cluster, so perhaps a rare event or an instrument fault:"
     return html.P([words, *links], className="soft patterns-links")
 
 

@@ -181,7 +181,7 @@ def test_a_profile_has_the_papers_three_intervals():
 def test_a_flat_median_does_not_hide_peaks_at_differing_times():
     members = 1 + 20 * np.eye(24)
     assert profile(members, members[0], moments(DAY, 24), "").sentence == (
-        "Stays near 1.00 throughout. Members peak at differing times, typically at 21.00."
+        "Stays near 1.00 throughout. Members peak at differing times, typically reaching 21.00."
     )
 
 
