@@ -6,7 +6,6 @@ and are spread over threads here.
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -39,23 +38,6 @@ def spread(work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Ite
     return _on_cluster(address, work, tasks) if address else _on_this_machine(work, tasks)
 
 
-@contextmanager
-def use_scheduler(address: str | None) -> Iterator[None]:
-    """Within the block, this process computes on the Dask cluster at ``address``, if one is given.
-
-    >>> with use_scheduler("tcp://127.0.0.1:8786"):  # doctest: +SKIP
-    ...     events.queue()
-    """
-    before = os.environ.get(SCHEDULER_VARIABLE, "")
-    if address:
-        _client(address)
-        os.environ[SCHEDULER_VARIABLE] = address
-    try:
-        yield
-    finally:
-        os.environ[SCHEDULER_VARIABLE] = before
-
-
 def _on_this_machine(
     work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[Result]:
@@ -73,7 +55,7 @@ def _on_this_machine(
 def _on_cluster(
     address: str, work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[Result]:
-    with parallel_config("dask", client=_client(address)):
+    with parallel_config("dask", client=client_of(address)):
         pool = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
     yield from pool(delayed(work)(*task) for task in tasks)
 
@@ -85,7 +67,8 @@ def _connect(address: str) -> Any:
     return Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
 
 
-def _client(address: str) -> Any:
+def client_of(address: str) -> Any:
+    """This process's connection to a Dask scheduler that has workers."""
     try:
         client = _connect(address)
         workers = client.nthreads()

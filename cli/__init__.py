@@ -10,11 +10,29 @@ from typing import Any
 
 import click
 
+COMPUTING = ("serve", "flag", "classify", "patterns", "forecast", "report")
+
 
 def commands_in(package: str) -> list[click.Command]:
     paths = sys.modules[package].__path__
     modules = [importlib.import_module(f"{package}.{m.name}") for m in pkgutil.iter_modules(paths)]
     return [module.command for module in modules if hasattr(module, "command")]
+
+
+def _use_scheduler(context: click.Context, _: click.Parameter, address: str | None) -> None:
+    if address:
+        from ..workflows.cluster import use_scheduler
+
+        context.with_resource(use_scheduler(address))
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=_use_scheduler,
+    help="Compute on the Dask cluster at this address, such as tcp://HOST:8786.",
+)
 
 
 class ServeByDefault(click.Group):
@@ -44,4 +62,7 @@ def main(args: list[str] | None = None) -> None:
         "With no command, opens PROJECT in the browser, or the simulated demo.",
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    for command in (group.commands[name] for name in COMPUTING):
+        if all(parameter.name != "scheduler" for parameter in command.params):
+            scheduler_option(command)
     click.version_option(package_name="tremorlens")(group)(args, prog_name="tremorlens")

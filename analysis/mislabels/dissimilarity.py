@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from ..parallel import spread
 
 # Events along one side of a task's tile, and of the strips in it that stay in the fastest cache.
-TILE, STRIP = 1024, 64
+TILE, STRIP = 1024, 256
 # Coordinates summed in registers between two visits to memory.
-RUN = 16
+RUN = 8
 
 Points = NDArray[np.float32]
 
@@ -35,26 +35,29 @@ def l1_matrix(points: NDArray[np.floating], step: float = 1.0) -> Points:
 
 def _tile(rows: Points, columns: Points, step: float) -> Points:
     """The distances as (strip, row, column within the strip)."""
+    even = np.pad(rows, ((0, len(rows) % 2), (0, 0)))
     filled = np.pad(columns, ((0, -len(columns) % STRIP), (0, 0)))
-    strips = filled.reshape(len(filled) // STRIP, STRIP, -1).transpose(0, 2, 1).copy()
-    sums = np.zeros((len(strips), len(rows), STRIP), np.float32)
-    _add_differences(np.array(rows), strips, sums)
-    sums *= np.float32(step)
-    return sums
+    strips = filled.reshape(len(filled) // STRIP, STRIP, filled.shape[1])
+    sums = np.zeros((len(strips), len(even), STRIP), np.float32)
+    for strip, total in zip(strips, sums, strict=True):
+        _add_differences(even, strip.T.flatten(), total.ravel())
+        total *= np.float32(step)
+    return sums[:, : len(rows)]
 
 
 @njit(nogil=True, cache=True)
-def _add_differences(rows: Points, strips: Points, sums: Points) -> None:
-    for strip in range(len(strips)):
-        for row in range(len(rows)):
-            for run in range(rows.shape[1] // RUN):
-                for column in range(strips.shape[2]):
-                    total = np.float32(0)
-                    for k in range(RUN):
-                        total += abs(
-                            rows[row, run * RUN + k] - strips[strip, run * RUN + k, column]
-                        )
-                    sums[strip, row, column] += total
+def _add_differences(rows: Points, strip: Points, sums: Points) -> None:
+    """Flat arrays with constant strides, which let the compiler take many columns at once."""
+    for first in range(0, rows.shape[1], RUN):
+        run = strip[first * STRIP :]
+        for row in range(0, len(rows), 2):
+            x, y, out = rows[row, first:], rows[row + 1, first:], sums[row * STRIP :]
+            for column in range(STRIP):
+                to_x, to_y = out[column], out[column + STRIP]
+                for k in range(RUN):
+                    to_x += abs(x[k] - run[k * STRIP + column])
+                    to_y += abs(y[k] - run[k * STRIP + column])
+                out[column], out[column + STRIP] = to_x, to_y
 
 
 def _place(strips: Points, matrix: Points, top: int, left: int) -> None:
