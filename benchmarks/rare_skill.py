@@ -5,12 +5,16 @@ python benchmarks/rare_skill.py [--catalogues 40] [--full]
 
 import argparse
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 from timing import SHARED
 
 from support.earthquakes import poisson_catalogue
+from tremorlens.analysis.rare.cases import DAY
+from tremorlens.analysis.rare.indicators import earthquake_cases
+from tremorlens.analysis.rare.intervals import BlockBootstrap
+from tremorlens.data.simulate_earthquakes import simulate_earthquakes
 from tremorlens.workflows import USER_ERRORS, Project
 from tremorlens.workflows.rare import forecast
 
@@ -74,6 +78,25 @@ def poisson(project, count):
         )
 
 
+def coverage(count=1000):
+    """How often the interval of MCC misses 0 for fixed rules, on Poisson test periods."""
+    misses = defaultdict(Counter)
+    for seed in range(count):
+        events = simulate_earthquakes(3, per_day=0.5, productivity=0, seed=seed)
+        times = events.time.dt.tz_convert(None).to_numpy("datetime64[us]")
+        question = {"cutoff": 3.5, "target": 4.8, "horizon": 5 * DAY, "end": times[-1]}
+        cases = earthquake_cases(times, events.magnitude.to_numpy(), **question).labelled()
+        truth, (x1, _, x3, _, _, x6, x7) = cases.labels == 1, cases.features.T
+        bootstrap = BlockBootstrap.over(cases.times, truth, cases.horizon)
+        rules = {"x1 > 0": x1 > 0, "x3 < 0.07": x3 < 0.07, "x3 > 0.07": x3 > 0.07}
+        for name, alarms in (rules | {"x6 > 4.4": x6 > 4.4, "x7 > 0.001": x7 > 0.001}).items():
+            low, high = bootstrap.interval(bootstrap.draws(alarms, truth)["mcc"])
+            misses[name].update(above=int(low > 0), below=int(high < 0))
+    for name, found in misses.items():
+        above, below = found["above"] / count, found["below"] / count
+        print(f"| {name} | interval above 0: {above:.1%} | below: {below:.1%} |")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--catalogues", type=int, default=40)
@@ -84,3 +107,4 @@ if __name__ == "__main__":
             real_data(Project.open(scratch), arguments.full)
         if arguments.catalogues:
             poisson(Project.open(scratch), arguments.catalogues)
+            coverage()
