@@ -1,12 +1,13 @@
 """Windows whose label disagrees with their cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..tremor import UNLABELLED, Array
 from ..tremor.episodes import segments
+from .windows import summarise
 
 FEWEST_PEERS = 4
 LEAST_AGREEMENT = 0.75
@@ -63,3 +64,19 @@ def dissenters(labelled: Array, clusters: Array) -> list[Dissent]:
             if label != suggested:
                 found.append(Dissent(window, start, stop, label, suggested, agreeing, peers))
     return sorted(found, key=lambda dissent: (-dissent.agreeing / dissent.peers, dissent.start))
+
+
+def narrowed(dissent: Dissent, peers: Array, values: Array) -> Dissent:
+    """Where the peers' label takes up only part of each window, suggest only such a part.
+
+    ``peers`` holds their (start, stop) runs of the suggested class. A day that is like the paroxysm
+    days should not become 24 hours of paroxysm, so this keeps its loudest stretch of their length,
+    or its quietest if their runs are quieter than this one.
+    """
+    length, own = int(np.median(np.diff(peers))), pd.Series(values[dissent.start : dissent.stop])
+    means = own.rolling(length, min_periods=1).mean()[length - 1 :].dropna()
+    if len(means) < 2:
+        return dissent
+    louder = pd.Series(summarise(values, peers, coverage=0)).median() > own.median()
+    stop = dissent.start + int(means.idxmax() if louder else means.idxmin()) + 1
+    return replace(dissent, start=stop - length, stop=stop)

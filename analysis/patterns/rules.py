@@ -146,7 +146,8 @@ def _checked(rules: list[Rule], levels: Array, outcomes: Array, later: slice) ->
         verdict = UNCONFIRMED if testable[index] else TOO_FEW
         if p_value <= ALPHA:
             # A true condition can carry an idle one through, so each must earn its place again.
-            earned = counter.productive(*arrays[index], weights[index])[0]
+            conditions, outcome = arrays[index]
+            earned = counter.productive(conditions, outcome, weights[index])[0]
             verdict = CONFIRMED if earned else SIMPLER
         tally = Tally(*tallies[:, index].tolist())
         checked.append(replace(rules[index], later=tally, p_value=p_value, verdict=verdict))

@@ -36,7 +36,9 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
         for number, colour in enumerate([MUTED, *cluster_colours(members)], start=-1)
         if number in owners
     ]
-    traces = [{"x": [0, 0], "y": [floor, heights[0]], "mode": "none", "hoverinfo": "skip"}]
+    traces: list[dict[str, Any]] = [
+        {"x": [0, 0], "y": [floor, heights[0]], "mode": "none", "hoverinfo": "skip"}
+    ]
     if count > 1:
         cut = max(float(np.r_[heights, 0][count - 2 : count].mean()), floor)
         traces.append(

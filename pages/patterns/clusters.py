@@ -159,6 +159,6 @@ def disagreeing(found: Patterns) -> Any:
     return card(
         "Labels that disagree with their cluster",
         html.Ul(items, className="patterns-list") if items else html.P("None in these clusters."),
-        hint="Labels that are out of place in a cluster that is three-quarters one other class. "
+        hint="Out of place in a cluster that is three-quarters one other class. "
         "Those found under the default settings join Timeline's suspect spans.",
     )

@@ -14,6 +14,7 @@ from ...components.widgets import card
 from ...workflows.patterns import Patterns
 from ..page import DATASET, View, param
 from . import controls
+from .clusters import STILL
 
 SIDES = ("first", "second")
 
@@ -51,7 +52,7 @@ def comparison(view: View, found: Patterns) -> html.Section:
     return card(
         f"Two {found.cutting.noun}s and their warping path",
         html.P(words, id="patterns-pair-words", className="soft"),
-        graph(drawn, "warping-path", 300, id="patterns-pair"),
+        graph(drawn, "warping-path", 300, id="patterns-pair", config=STILL),
         controls=[
             dcc.Dropdown(
                 found.names,

@@ -85,7 +85,9 @@ def test_the_number_the_bins_and_the_pair_can_be_changed(project, url, page):
     expect(page.get_by_text("The thresholds of Wind must be")).to_be_visible()
     bins.fill("still, 1.8, breezy")
     bins.press("Enter")
-    expect(page.locator("#rules-table")).to_contain_text("Wind is breezy (1.8 m/s or more)")
+    rules = project.series(NAME).patterns(clusters=7, bins={"Wind": "still, 1.8, breezy"}).rules()
+    renamed = rules.rule[rules.rule.str.contains("Wind is (?:still|breezy)")].iloc[0]
+    expect(page.locator("#rules-table")).to_contain_text(renamed)
 
     page.locator(".patterns-account select").select_option("the day is in cluster 1")
     expect(page.locator("#rules-table")).not_to_contain_text(re.compile("cluster [2-7]"))

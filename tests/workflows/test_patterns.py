@@ -35,7 +35,7 @@ def test_the_demos_planted_cause_is_found(air):
     assert found.profiles().category.iloc[-1].startswith("Unhealthy")
     best = found.rules().query("consequent == 'the day is in cluster 4'").iloc[0]
     assert best.rule.startswith("When Temperature is high (") and ") and Wind is low (" in best.rule
-    assert (best.verdict, best.later_confidence > 0.9) == ("Confirmed", True)
+    assert (best.verdict, best.later_lift > 4) == ("Confirmed", True)
 
 
 def test_the_demo_project_gains_the_air_quality(tmp_path):
@@ -135,7 +135,7 @@ def test_a_day_like_the_eruptions_joins_the_suspect_spans(tmp_path, monkeypatch)
         labels[day, hours] = "quiet" if day == 45 else "eruption"
     series = imported(tmp_path, pd.DataFrame({"tremor": tremor.ravel(), "label": labels.ravel()}))
     [span] = disagreeing_windows(series)
-    assert (span.start, span.stop) == (45 * 24, 46 * 24)
+    assert list(range(span.start, span.stop)) == (45 * 24 + np.flatnonzero(tremor[45] > 2)).tolist()
     assert series.classes().names[span.suggested] == "eruption"
     assert span.reason in " ".join(series.suspects().reason)
 

@@ -21,7 +21,7 @@ from ...analysis.patterns.clusters import (
     suggest,
     window_distances,
 )
-from ...analysis.patterns.labels import Dissent, dissenters, window_labels
+from ...analysis.patterns.labels import Dissent, dissenters, narrowed, window_labels
 from ...analysis.patterns.profiles import Profile, moments, profile
 from ...analysis.patterns.warping import Alignment, align
 from ...analysis.patterns.windows import cadence, shaped, suited_shape, summarise
@@ -185,7 +185,17 @@ class Patterns:
         return window_labels(self.dataset.labels(), self.cutting.windows.spans)
 
     def dissenters(self) -> list[Dissent]:
-        return dissenters(self._labelled, self.members)
+        labelled, values = self._labelled, self.dataset.values[:, self.column]
+        found = dissenters(labelled, self.members)
+        if not self.cutting.windows.length_s:
+            return found
+        alike = (
+            (self.members == self.members[d.window]) & (labelled[:, 2] == d.suggested)
+            for d in found
+        )
+        return [
+            narrowed(d, labelled[peers, :2], values) for d, peers in zip(found, alike, strict=True)
+        ]
 
     @cached_property
     def explanation(self) -> Explanation:
