@@ -2,6 +2,7 @@
 (() => {
   "use strict";
   const { api, go, on, redraw, setParams, tell, whenAdded } = tremorlens;
+  const FORGETFUL = ["data", "groups"];
   const openSettings = new Set();
 
   addEventListener("popstate", redraw);
@@ -10,7 +11,12 @@
     if (!plainClick || link.origin !== location.origin) return;
     event.preventDefault();
     link.blur();
-    go(link.href);
+    const { path, dataset } = tremorlens.shown;
+    const remembered = (page, name) => `tremorlens:view:${page}:${name}`;
+    if (!FORGETFUL.includes(path)) sessionStorage.setItem(remembered(path, dataset), location.href);
+    // The sidebar returns to a page as it was left; its own link starts the page afresh.
+    const target = remembered(link.pathname.split("/").pop(), new URL(link.href).searchParams.get("dataset"));
+    go((link.matches("nav a[aria-current=false]") && sessionStorage.getItem(target)) || link.href);
   });
 
   on("change", "#switcher", ({ value }) => go(value));

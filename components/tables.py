@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_ag_grid as dag
+import numpy as np
 import pandas as pd
 from dash import html
 
@@ -38,6 +39,7 @@ def table(
             default = ",.3~f" if values.dtype.kind == "f" else ",d"
             pattern = (formats or {}).get(title, default)
             code = f"params.value == null ? '–' : d3.format('{pattern}')(params.value)"
+            longest = max(longest, len(f"{np.nan_to_num(abs(values).max(), posinf=0):,.0f}") + 3)
             definition |= {"type": "rightAligned", "valueFormatter": {"function": code}}
         else:
             longest = max([longest, *(len(str(value)) for value in values.head(200))])

@@ -83,6 +83,8 @@ class Page:
     layout: Callable[[View], Any]
     register: Callable[[Dash], None] = lambda app: None
     in_report: bool = True
+    prefers: str = ""
+    """The kind that the sidebar opens it on, where the project has one."""
 
 
 def param(name: str, redraw: bool = True) -> dict[str, Any]:

@@ -83,6 +83,10 @@ def _fitting(page: Page, records: list[DatasetRecord]) -> DatasetRecord | None:
     return next((record for record in records if record.kind in page.kinds), None)
 
 
+def _linked(page: Page, records: list[DatasetRecord]) -> DatasetRecord | None:
+    return _fitting(page, sorted(records, key=lambda record: record.kind != page.prefers))
+
+
 def home_of(record: DatasetRecord) -> Page:
     return next(page for page in all_pages() if record.kind in page.kinds or not page.kinds)
 
@@ -110,7 +114,7 @@ def _navigation(page: Page, records: list[DatasetRecord]) -> list[Any]:
     for group, pages in groupby(all_pages(), key=lambda page: page.group):
         links.append(html.H2(group))
         for entry in pages:
-            record = _fitting(entry, records)
+            record = (_fitting if entry is page else _linked)(entry, records)
             links.append(
                 html.A(
                     entry.title,
@@ -143,7 +147,8 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
     )
     pages = {page.path: page for page in all_pages()}
     page = pages.get(route["path"]) or (home_of(records[0]) if records else pages["data"])
-    record = _fitting(page, records) if page.kinds else next(iter(records), None)
+    record = (_fitting if "dataset" in params else _linked)(page, records)
+    record = record if page.kinds else next(iter(records), None)
     records.sort(key=lambda other: other is not record)
     if "dataset" in params and params["dataset"] not in {other.name for other in records}:
         content = notice(f"This project has no data set “{params['dataset']}”.", "warning")

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 STORE_NAME = "project.sqlite"
 KINDS = {"events": "EventsDataset", "series": "SeriesDataset", "catalog": "CatalogDataset"}
-MAX_NAME_LENGTH = 100
 ABANDONED_S = 24 * 3600
 
 AnyPath = str | PathLike[str]

@@ -32,4 +32,13 @@ def register(app: Dash) -> None:
         part.register(app)
 
 
-PAGE = Page("rare", "Rare events", "Forecasting", 60, ("catalog", "series"), layout, register)
+PAGE = Page(
+    "rare",
+    "Rare events",
+    "Forecasting",
+    60,
+    ("catalog", "series"),
+    layout,
+    register,
+    prefers="catalog",
+)

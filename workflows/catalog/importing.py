@@ -10,12 +10,13 @@ from ...data.earthquakes.reading import ROLES, read_earthquakes, read_source, re
 from ...data.earthquakes.storage import save_catalogue
 from ...data.errors import InputError
 from ...data.options import ReadOptions
+from ...data.records import MAX_NAME_LENGTH
 from ...data.report import ImportReport
 from ...data.tables import TIME_ROLES, check_roles, find_columns, time_columns
 from ...data.tables.table import counted, listing
 from ..preview import Preview
 from ..progress import report_progress
-from ..project import MAX_NAME_LENGTH, AnyPath, Project
+from ..project import AnyPath, Project
 from .dataset import CatalogDataset
 
 PREVIEW_ROWS = 50

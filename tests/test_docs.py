@@ -1,0 +1,19 @@
+import re
+
+from support import ROOT
+
+
+def test_the_api_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
+    names = {}
+    exec("\n".join(cells), names)
+    assert names["first"].event_id in (tmp_path / "corrected.csv").read_text("utf-8")
+    assert len(names["tables"].mismatches) == 5 and names["figure"].to_json()
+    assert all(record.simulated for record in names["project"].records())
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
