@@ -28,7 +28,7 @@ browser: .venv/installed-test
 proxy:
 	-@command -v nginx >/dev/null || { $(APT_INSTALL) nginx-light openssl; }
 
-bench: .venv/installed-bench browser
+bench: .venv/installed-test build/peers/installed browser
 	$(BIN)/python benchmarks/run_all.py $(ARGS)
 
 .venv/installed: pyproject.toml requirements.txt
@@ -36,6 +36,12 @@ bench: .venv/installed-bench browser
 	$(BIN)/pip install --quiet -r requirements.txt
 	touch $@
 
-.venv/installed-%: .venv/installed requirements-%.txt
-	$(BIN)/pip install --quiet -r requirements-$*.txt
+.venv/installed-test: .venv/installed requirements-test.txt
+	$(BIN)/pip install --quiet -r requirements-test.txt
+	touch $@
+
+# Some peers need versions that Tremorlens cannot use, so they get an environment of their own.
+build/peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install --quiet -r benchmarks/peers.txt
 	touch $@

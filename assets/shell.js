@@ -52,6 +52,10 @@
 
   on("click", "#sign-out", () => api("sign-out", {}).then(() => location.reload()));
 
+  document.addEventListener("click", ({ target }) => {
+    for (const popover of document.querySelectorAll("[data-popover][open]")) popover.open = popover.contains(target);
+  });
+  whenAdded("#opinions-file input", (input) => (input.hidden = true)); // its button stands for it
   on("toggle", "[data-keep-open]", ({ open, dataset }) => {
     openSettings[open ? "add" : "delete"](dataset.keepOpen);
   });

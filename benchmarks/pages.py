@@ -22,7 +22,7 @@ VISIT = """async (address) => {
     do await frame(); while (document.body.matches('.loading'));
     await frame();
     const text = lap();
-    const drawing = () => document.querySelector('[data-job], .event:not([data-state=shown], [data-state=empty])')
+    const drawing = () => document.querySelector('[data-job], .event[data-state=waiting]')
         || [...document.querySelectorAll('#page .figure-box')]
             .some((box) => box.checkVisibility() && !box.querySelector('.main-svg'));
     while (drawing()) await frame();

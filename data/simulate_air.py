@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .simulate_tremor import _drift
+from .simulate_tremor import drift
 
 TIMEZONE = "Asia/Kuala_Lumpur"
 START = np.datetime64("2005-12-31T16:00", "ns")  # local midnight
@@ -34,10 +34,10 @@ def simulate_air(days: int = 365, seed: int = 1) -> SimulatedAir:
     hour = np.arange(24)
 
     def daily(memory: float) -> NDArray[np.float64]:
-        return _drift(random, days, memory)[:, None]
+        return drift(random, days, memory)[:, None]
 
     def noise(size: float) -> NDArray[np.float64]:
-        return np.exp(size * _drift(random, days * 24, 3).reshape(days, 24))
+        return np.exp(size * drift(random, days * 24, 3).reshape(days, 24))
 
     def bump(centre: float | NDArray[np.float64], width: float) -> NDArray[np.float64]:
         return np.exp(-0.5 * ((hour - centre) / width) ** 2)

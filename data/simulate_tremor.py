@@ -41,7 +41,7 @@ def simulate_tremor(
     random = np.random.default_rng(seed)
     # One paroxysm a slot keeps them apart; most slots stay empty, so they come in bursts.
     slots = np.arange(3 * DAY, samples - 3 * DAY, 4 * DAY)
-    busy = np.exp(1.5 * _drift(random, len(slots), 15))
+    busy = np.exp(1.5 * drift(random, len(slots), 15))
     onsets = random.choice(slots, paroxysms + unlisted, replace=False, p=busy / busy.sum())
     onsets += random.integers(0, DAY, len(onsets))
     shares = random.dirichlet(np.full(paroxysms, 5.0))
@@ -72,17 +72,17 @@ def simulate_tremor(
             labels[onset : onset + length] = PAROXYSM
     hidden = np.column_stack([onsets, onsets + lengths])[paroxysms:]
 
-    unrest = _drift(random, samples, 12 * DAY, smooth=True)
+    unrest = drift(random, samples, 12 * DAY, smooth=True)
     open_time = np.flatnonzero((labels == QUIET) & (eruptive == 0))
     wanted = max(0, round(STROMBOLIAN_SHARE * samples) - (labels == STROMBOLIAN).sum())
     labels[open_time[np.argsort(-unrest[open_time])[:wanted]]] = STROMBOLIAN
     mild = lfilter([1 / 18], [1, 1 / 18 - 1], labels != QUIET)
-    vigour = 0.45 * np.exp(0.45 * _drift(random, samples, 4 * DAY)).clip(max=2.5)
+    vigour = 0.45 * np.exp(0.45 * drift(random, samples, 4 * DAY)).clip(max=2.5)
     source = (
         eruptive
         + mild * vigour * np.exp(-eruptive)
-        + 0.2 * _drift(random, samples, 20 * DAY)
-        + 0.13 * _drift(random, samples, DAY / 4)
+        + 0.2 * drift(random, samples, 20 * DAY)
+        + 0.13 * drift(random, samples, DAY / 4)
     )
     values = np.empty((samples, stations), np.float32, order="F")
     for station in range(stations):
@@ -91,7 +91,7 @@ def simulate_tremor(
     return SimulatedTremor(names, values, labels, hidden[np.argsort(hidden[:, 0])])
 
 
-def _drift(
+def drift(
     random: np.random.Generator, samples: int, memory: float, smooth: bool = False
 ) -> NDArray[np.float64]:
     """Noise of unit variance that forgets itself over ``memory`` samples."""
@@ -107,10 +107,10 @@ def _record(
     """What one station makes of the source, outages included."""
     samples = len(source)
     gain = random.lognormal(1.6 if summit else 0, 0.4)
-    local = (0.25 if summit else 0.08) * _drift(random, samples, 3 * DAY)
+    local = (0.25 if summit else 0.08) * drift(random, samples, 3 * DAY)
     tremor = np.exp(random.normal(1, 0.04) * source + local + random.normal(0, 0.05, samples))
-    wind = 0.15 * np.exp(0.6 * _drift(random, samples, DAY))
+    wind = 0.15 * np.exp(0.6 * drift(random, samples, DAY))
     values = gain * np.hypot(tremor, wind)
-    outage = _drift(random, samples, 20 * DAY, smooth=True)
+    outage = drift(random, samples, 20 * DAY, smooth=True)
     values[outage > np.quantile(outage, 1 - random.uniform(0.19, 0.38))] = np.nan
     return values

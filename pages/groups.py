@@ -106,7 +106,10 @@ def layout(view: View) -> list[Any]:
         )
         start = html.A("Go to Review", href=back, className="button primary")
         undo = button([html.Kbd("Z"), "Undo"], id="group-undo")
-        return [empty("No group to review", advice, start, undo)]
+        return [
+            page_header("Groups", "Look-alikes side by side, relabelled in one step."),
+            empty("No group to review", advice, start, undo),
+        ]
     parts = {
         n: f"{n * AT_ONCE + 1}–{min((n + 1) * AT_ONCE, len(rows))}"
         for n in range(-(-len(rows) // AT_ONCE))

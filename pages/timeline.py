@@ -15,7 +15,7 @@ from ..analysis.tremor.settings import MODELS
 from ..components.figures import save_buttons
 from ..components.tremor import MODEL_TITLES
 from ..components.tremor.timeline import MARGIN, overview_figure, timeline_figure
-from ..components.widgets import button, field, page_header, segments
+from ..components.widgets import button, page_header, segments, ticks
 from ..workflows import AnalysisError, InputError
 from ..workflows.cache import NotReady, without_waiting
 from ..workflows.series.dataset import to_nanoseconds
@@ -98,17 +98,10 @@ def _training(view: View, study: Study) -> Any:
     return html.P([advice, "the plot to label a span, or ", first, "."], className="soft")
 
 
-def _picker(name: str, options: dict[str, str], values: list[str]) -> dcc.Dropdown:
-    choices = [{"value": value, "label": caption} for value, caption in options.items()]
-    return dcc.Dropdown(
-        choices,
-        values,
-        id=f"timeline-{name}",
-        multi=True,
-        clearable=False,
-        maxHeight=440,
-        className="picker",
-    )
+def _picker(name: str, options: dict[str, str], values: list[str]) -> html.Details:
+    choices = html.Div(ticks(f"timeline-{name}", options, values), className="picker-list")
+    summary = html.Summary(name.capitalize(), className="button")
+    return html.Details([summary, choices], className="picker", **{"data-popover": name})
 
 
 def layout(view: View) -> list[Any]:
@@ -148,17 +141,18 @@ def layout(view: View) -> list[Any]:
         page_header(
             "Timeline",
             "Scroll to zoom, and drag over a span to label it.",
-            field(
-                "Stations", _picker("stations", {c: c for c in dataset.channels}, _stations(view))
-            ),
-            field("Models", _picker("models", models, _models(view, study))),
+            _picker("stations", {c: c for c in dataset.channels}, _stations(view)),
+            _picker("models", models, _models(view, study)),
             segments("timeline-scale", SCALES, view.choice("scale", SCALES)),
             button(
                 "Export labels", **{"data-download": link("export", dataset.name, format="csv")}
             ),
         ),
         html.Div(
-            [html.Section(main, className="panel"), html.Aside(side, className="panel")],
+            [
+                html.Section(main, className="panel"),
+                html.Aside(side, className="panel", **{"aria-label": "Suspect spans"}),
+            ],
             className="timeline" if study.labelled else "timeline unlabelled",
             key=uuid4().hex,  # a new element each time, so that the script sets it up again
             **{"data-timeline": json.dumps(setup)},

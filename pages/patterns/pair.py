@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, html
 
 from ...analysis.patterns.levels import figure
 from ...analysis.patterns.profiles import time_unit
 from ...components.figures import graph
 from ...components.patterns.warping import warping_figure
-from ...components.widgets import card
+from ...components.widgets import card, field, select
 from ...workflows.patterns import Patterns
 from ..page import DATASET, View, param
 from . import controls
@@ -54,13 +54,7 @@ def comparison(view: View, found: Patterns) -> html.Section:
         html.P(words, id="patterns-pair-words", className="soft"),
         graph(drawn, "warping-path", 300, id="patterns-pair", config=STILL),
         controls=[
-            dcc.Dropdown(
-                found.names,
-                name,
-                id=param(side, redraw=False),
-                clearable=False,
-                className="patterns-pick",
-            )
+            field(side.capitalize(), select(param(side, redraw=False), found.names, name))
             for side, name in zip(SIDES, names, strict=True)
         ],
     )

@@ -164,7 +164,9 @@ def _mined(view: View) -> list[Any]:
         words: words.capitalize() if words.startswith("the ") else words for words in reached
     }
     outcome = view.choice("outcome", outcomes)
-    choice = select(param("outcome"), outcomes, outcome) if len(reached) > 1 else None
+    choice = (
+        field("Outcome", select(param("outcome"), outcomes, outcome)) if len(reached) > 1 else None
+    )
     return [
         html.Div([html.P(explanation.account), choice], className="patterns-account"),
         _rules_table(explanation, view.text("rule"), outcome),

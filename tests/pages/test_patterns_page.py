@@ -92,9 +92,7 @@ def test_the_number_the_bins_and_the_pair_can_be_changed(project, url, page):
     page.locator(".patterns-account select").select_option("the day is in cluster 1")
     expect(page.locator("#rules-table")).not_to_contain_text(re.compile("cluster [2-7]"))
 
-    page.locator(".patterns-pick").first.click()
-    page.get_by_placeholder("Search").fill(found.names[2])
-    page.get_by_role("option", name=found.names[2]).click()
+    page.locator("select[id*=first]").select_option(found.names[2])
     expect(page.locator("#patterns-pair .legend")).to_contain_text(found.names[2])
     assert query(page)["first"] == found.names[2]
 
