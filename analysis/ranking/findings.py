@@ -64,7 +64,7 @@ def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAl
     candidates = np.flatnonzero(
         ~labels.reviewed & (labels.current == before) & (chance >= PLAUSIBLE)
     )
-    near = np.isin(candidates, neighbours[seeds]) | np.isin(neighbours[candidates], seeds).any(1)
+    near = np.isin(candidates, neighbours[seeds]) & np.isin(neighbours[candidates], seeds).any(1)
     found = candidates[near][np.argsort(-chance[candidates[near]], kind="stable")][:limit]
     return LookAlikes(before, after, found, chance[found])
 

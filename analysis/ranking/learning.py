@@ -54,6 +54,7 @@ ROUNDS = 2
 # less than one observation; and all labels together cannot outvote a run of decisions.
 DECISION_WEIGHT, LABEL_WEIGHT, MOST_LABELS_WEIGHT = 0.5, 0.1, 50
 DISCREDIT_POWER = 3
+DOUBT_POWER, DOUBT_LIMITS = 4.5, (0.6, 7.0)
 LEAST_ACCOUNT_WEIGHT = 0.03
 SMALLEST_MINORITY = 15
 LARGEST_BOOST = 4.0
@@ -62,6 +63,13 @@ EXPECTED_GROUPS = 2.0
 APART = 0.5
 # The scan covers the most confused pairs of classes: as many as fit this many events × pairs.
 PAIR_BUDGET, FEWEST_PAIRS, MOST_PAIRS = 20_000, 4, 20
+
+
+@dataclass(frozen=True)
+class _Answer:
+    posterior: Floats
+    log_weight: float  # how well the account fits
+    sharpness: float  # 1 unless the account fits it
 
 
 @dataclass(frozen=True)
@@ -124,9 +132,16 @@ class Learner:
 
     def probabilities(self, labels: Labels) -> Floats:
         case = self._case(labels)
-        answers, fits = zip(*(self._infer(case, account) for account in ACCOUNTS), strict=True)
-        weights = normalised(softmax(np.array(fits)) + LEAST_ACCOUNT_WEIGHT)
-        return np.tensordot(weights, answers, 1).T
+        answers = [self._infer(case, account) for account in ACCOUNTS]
+        weights = (
+            softmax(np.array([answer.log_weight for answer in answers])) + LEAST_ACCOUNT_WEIGHT
+        )
+        blend = np.tensordot(weights, [answer.posterior for answer in answers], 1)
+        # The systematic accounts stay soft so that groups can surface, which understates errors
+        # where classes are distinct. One factor on every label's odds mends that and keeps order.
+        sharpness = np.prod([answer.sharpness for answer in answers])
+        doubt = np.clip(sharpness**DOUBT_POWER, *DOUBT_LIMITS)
+        return normalised(blend * np.where(case.given > 0, 1, doubt)).T
 
     def _case(self, labels: Labels) -> _Case:
         given = np.where(labels.reviewed, labels.original, labels.current)
@@ -155,9 +170,8 @@ class Learner:
         self._apart = self._everyone.without_look_alikes(neighbours, given)
         self._given = given
 
-    def _infer(self, case: _Case, account: Account) -> tuple[Floats, float]:
-        """The classes' probabilities, and the account's log weight: how well it fits."""
-        reviewed, groups, table = case.reviewed, EXPECTED_GROUPS, case.first_table
+    def _infer(self, case: _Case, account: Account) -> _Answer:
+        reviewed, groups, table, sharpness = case.reviewed, EXPECTED_GROUPS, case.first_table, 1.0
         decided, given = case.current[:, reviewed], case.given[:, reviewed]
         likelihood, (regression, residuals, correction) = case.likelihood(table), case.first_clues
         boost = _boost(regression, case) if account.trusts_minority else 1.0
@@ -180,7 +194,8 @@ class Learner:
                 odds += apart * grouped / (apart * scattered).sum(axis=0)
             else:
                 likelihood = scattered = case.likelihood(table)
-                prior = softmax(logits * fit_sharpness(logits, case.settled(likelihood)))
+                sharpness = fit_sharpness(logits, case.settled(likelihood))
+                prior = softmax(logits * sharpness)
                 odds = prior * likelihood
             predicted = normalised(odds + 1e-12)
             factors = change_factors(predicted[:, reviewed], given, decided)
@@ -195,7 +210,7 @@ class Learner:
         of_labels = np.delete(np.log((prior * likelihood).sum(axis=0)), reviewed).sum()
         label_weight = min(LABEL_WEIGHT, MOST_LABELS_WEIGHT / posterior.shape[1])
         fit = DECISION_WEIGHT * of_decisions + label_weight * of_labels
-        return posterior, float(np.log(account.weight) + fit)
+        return _Answer(posterior, float(np.log(account.weight) + fit), sharpness)
 
     def _scan(
         self, case: _Case, table: Floats, prior: Floats, groups: float

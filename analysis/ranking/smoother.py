@@ -13,7 +13,9 @@ from .columns import column_views
 from .evidence import Evidence
 from .views import LANDMARKS, Floats, Places, View, spread_evenly
 
-RIDGE = 0.3
+RIDGE, LARGEST_RIDGE = 0.3, 2.0
+# The part of the labels' noise that is left once the likely errors have been set right.
+LASTING_NOISE = 0.7
 # The blend of views keeps as many coordinates as fit this many numbers, which bounds a re-rank.
 NUMBERS = 2_000_000
 FEWEST_COORDINATES = 128
@@ -36,7 +38,7 @@ def blend_views(evidence: Evidence, labels: NDArray[np.integer]) -> Floats:
     views = [view for view in views if view.coordinates.size]
     count = len(labels)
     if not views:
-        return np.tile(np.float32([1, 0]), (count, 1))
+        return np.tile(np.array([1, 0], np.float32), (count, 1))
     scales = np.sqrt(view_weights(views, labels)).tolist()
     landmarks = spread_evenly(count, 2 * LANDMARKS)
     parts = [view.coordinates[landmarks] * s for view, s in zip(views, scales, strict=True)]
@@ -52,7 +54,10 @@ def blend_views(evidence: Evidence, labels: NDArray[np.integer]) -> Floats:
 
 
 def view_weights(views: list[View], labels: NDArray[np.integer]) -> Floats:
-    """Shares that raise the Gaussian marginal likelihood of the labels, by fixed-point steps."""
+    """Weights that raise the Gaussian marginal likelihood of the labels, by fixed-point steps.
+
+    They add up to 1, or to less where the labels are noisy, which acts as a larger ridge.
+    """
     default = np.array([view.weight for view in views])
     default /= default.sum()
     labelled = np.flatnonzero(labels >= 0)
@@ -75,7 +80,8 @@ def view_weights(views: list[View], labels: NDArray[np.integer]) -> Floats:
         pull = WEIGHT_FIRMNESS * weights / (default * weights.sum())
         weights *= (explained + WEIGHT_FIRMNESS) / (expected + pull)
         noise = max(noise * (dual**2).sum() / (outputs * np.trace(inverse)), 0.02)
-    return weights / weights.sum()
+    ridge = np.clip(LASTING_NOISE * noise / weights.sum(), RIDGE, LARGEST_RIDGE)
+    return weights / weights.sum() * RIDGE / ridge
 
 
 class Smoother:
