@@ -10,7 +10,7 @@ from dash import Dash, Input, State, dcc, html
 from werkzeug.utils import secure_filename
 
 from ..components.tables import table
-from ..components.widgets import card, columns, empty, page_header, stat, stats
+from ..components.widgets import button, card, columns, empty, page_header, stat, stats
 from ..workflows import InputError
 from .page import DATASET, Page, View, link, open_dataset, redraw, tell
 
