@@ -56,7 +56,8 @@ DECISION_WEIGHT, LABEL_WEIGHT, MOST_LABELS_WEIGHT = 0.5, 0.1, 50
 DISCREDIT_POWER = 3
 DOUBT_POWER, DOUBT_LIMITS = 4.5, (0.6, 7.0)
 LEAST_ACCOUNT_WEIGHT = 0.03
-SMALLEST_MINORITY = 15
+# A class is trusted from this share of the labels on, within these limits of events.
+MINORITY_SHARE, MINORITY_LIMITS = 0.04, (5, 15)
 LARGEST_BOOST = 4.0
 EXPECTED_GROUPS = 2.0
 # A group's members are judged with this much of their look-alikes' influence removed.
@@ -235,4 +236,4 @@ def _boost(regression: Floats, case: _Case) -> Floats:
     sizes = case.current.sum(axis=1)
     typical = (((regression * case.current).sum(axis=1) + 5) / (sizes + 5)).clip(0.01)
     boost = np.minimum(typical @ case.shares / typical, LARGEST_BOOST)
-    return np.where(sizes >= SMALLEST_MINORITY, boost, 1)[:, None]
+    return np.where(sizes >= np.clip(MINORITY_SHARE * sizes.sum(), *MINORITY_LIMITS), boost, 1)[:, None]
