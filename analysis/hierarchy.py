@@ -7,7 +7,6 @@ import fastcluster
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import leaves_list
-from scipy.spatial.distance import squareform
 
 from .errors import AnalysisError
 
@@ -90,10 +89,11 @@ def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -
         raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
     if dissimilarities.shape == (0, 0):
         raise AnalysisError("There is nothing to cluster.")
-    if dissimilarities.ndim == 2:
-        dissimilarities = squareform(dissimilarities, checks=False)
-    if not np.isfinite(dissimilarities).all():
+    square = dissimilarities.ndim == 2
+    rows = [row[i + 1 :] for i, row in enumerate(dissimilarities)] if square else [dissimilarities]
+    condensed = np.concatenate(rows, dtype=float)  # the only copy, which the linkage then uses up
+    if not np.isfinite(condensed.sum()):
         raise AnalysisError("Clustering needs a finite dissimilarity for every pair.")
-    if not len(dissimilarities):
+    if not len(condensed):
         return Tree(np.empty((0, 4)))
-    return Tree(fastcluster.linkage(dissimilarities.astype(float), method, preserve_input=False))
+    return Tree(fastcluster.linkage(condensed, method, preserve_input=False))

@@ -12,12 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from ..parallel import in_threads
+from ..parallel import spread
 from ..tremor import Array
 
 # Each cell waits for its neighbours, so one pair cannot use vector instructions. This many can.
 LANES = 128
-CELLS_PER_REPORT = 2e9
 
 
 def dtw_matrix(
@@ -39,25 +38,22 @@ def dtw_matrix(
         padded[row, : lengths[row]] = series[index]
     reach = padded.shape[1] if band is None else min(band, padded.shape[1])
     distances = np.empty(count * (count - 1) // 2)
-
-    def work(first: int) -> None:
-        _against_shorter(padded, lengths, order, first, reach, distances)
-
-    firsts = np.arange(0, count, LANES)[::-1]
-    rounds = min(len(firsts) // 4, int(len(distances) * padded.shape[1] ** 2 / CELLS_PER_REPORT))
-    for done in range(rounds := max(rounds, 1)):
-        progress(done, rounds)
-        in_threads(work, firsts[done::rounds].tolist())
+    firsts = range(0, count, LANES)[::-1]
+    blocks = spread(_against_shorter, ((padded, lengths, first, reach) for first in firsts))
+    for done, (first, block) in enumerate(zip(firsts, blocks, strict=True)):
+        for last, found in enumerate(block, first):
+            a, b = np.minimum(order[:last], order[last]), np.maximum(order[:last], order[last])
+            distances[a * count - a * (a + 1) // 2 + b - a - 1] = found[:last]
+        progress(done, len(firsts))
     return distances
 
 
 @njit(nogil=True, cache=True, fastmath={"nnan", "nsz", "contract"})
-def _against_shorter(
-    padded: Array, lengths: Array, order: Array, first: int, band: int, distances: Array
-) -> None:
+def _against_shorter(padded: Array, lengths: Array, first: int, band: int) -> Array:
     """Compare the ``LANES`` series from ``first`` on with every series before them."""
     count = len(padded)
     used = min(LANES, count - first)
+    distances = np.empty((used, first + used))
     shortest, longest = lengths[first], lengths[first + used - 1]
     lanes = np.zeros((longest, LANES))
     for lane in range(used):
@@ -85,9 +81,8 @@ def _against_shorter(
                 row[stop + 1] = np.inf
             above, row = row, above
         for lane in range(max(0, query + 1 - first), used):
-            a, b = min(order[query], order[first + lane]), max(order[query], order[first + lane])
-            at = a * count - a * (a + 1) // 2 + b - a - 1
-            distances[at] = np.sqrt(above[lengths[first + lane], lane])
+            distances[lane, query] = np.sqrt(above[lengths[first + lane], lane])
+    return distances
 
 
 @dataclass(frozen=True)
