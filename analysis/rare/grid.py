@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
+from ..parallel import spread
 from .cases import Cases, Flags, Floats
 from .evaluation import Predictions
 from .methods.registry import CLASSIFIERS, RESAMPLERS
@@ -32,21 +31,15 @@ def train_grid(
     pairs = list(product(resamplers, classifiers))
     alarms = np.zeros((len(pairs), len(features)), dtype=bool)
     reasons = [""] * len(pairs)
-    pool = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
-    # One BLAS thread each: the models are small, and sums then add up in one order everywhere.
-    with warnings.catch_warnings(), threadpool_limits(1):
-        # The network's budget of iterations is deliberate.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        resampled = list(pool(delayed(_resample)(name, original, seed) for name in resamplers))
-        samples = dict(zip(resamplers, resampled, strict=True))
-        later = features[training.stop :]
-        jobs = (delayed(_predict)(name, samples[source], later, seed) for source, name in pairs)
-        for row, outcome in enumerate(pool(jobs)):
-            if isinstance(outcome, str):
-                reasons[row] = outcome
-            else:
-                alarms[row, training.stop :] = outcome
-            progress(row + 1, len(pairs))
+    resampled = spread(_resample, ((name, original, seed) for name in resamplers))
+    samples, later = dict(zip(resamplers, resampled, strict=True)), features[training.stop :]
+    tasks = ((name, samples[source], later, seed) for source, name in pairs)
+    for row, outcome in enumerate(spread(_predict, tasks)):
+        if isinstance(outcome, str):
+            reasons[row] = outcome
+        else:
+            alarms[row, training.stop :] = outcome
+        progress(row + 1, len(pairs))
     return Predictions([pair[0] for pair in pairs], [pair[1] for pair in pairs], alarms, reasons)
 
 
@@ -59,6 +52,8 @@ def _resample(name: str, original: Sample, seed: int) -> Sample | str:
 
 
 def _predict(name: str, sample: Sample | str, later: Floats, seed: int) -> Flags | str:
+    # The network's budget of iterations is deliberate. Set here, since this may be another process.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
     if isinstance(sample, str):
         return sample
     try:

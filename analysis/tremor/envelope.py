@@ -19,6 +19,8 @@ def envelope(values: Array, size: int) -> Array:
 
 def class_strip(codes: Array, precedence: Array, size: int) -> Array:
     """One class for every ``size`` samples: of those present, the last in ``precedence``."""
-    ranked = np.r_[UNLABELLED, precedence]
-    rank = np.argsort(ranked).astype(np.int16)[codes - UNLABELLED]
-    return ranked[np.maximum.reduceat(rank, np.arange(0, len(codes), size))]
+    starts = np.arange(0, len(codes), size)
+    strip = np.full(len(starts), UNLABELLED)
+    for code in precedence.tolist():
+        strip[np.logical_or.reduceat(codes == code, starts)] = code
+    return strip

@@ -1,16 +1,28 @@
 """Score every sample with a model that never saw its fold."""
 
 from collections.abc import Sequence
+from itertools import starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..parallel import in_threads
+from ..parallel import spread
 from . import UNLABELLED, Array
 from .clustering import Cloud, Clusters, fit_clusters
 from .features import Projection, fit_projection
 from .problem import Problem, Scores
 from .settings import CLUSTERING, Settings
 from .supervised import Training, fit_supervised
+
+
+class _Lesson(NamedTuple):
+    """What is known of one fold's training samples."""
+
+    labels: Array
+    taught: Array
+    amplitude: Array
+    classes: int
+    clusters: int
 
 
 def cross_validate(
@@ -33,29 +45,47 @@ def cross_validate(
     else:
         splits = [(np.flatnonzero(recorded),) * 2]
 
-    def hold_out(split: tuple[Array, ...]) -> None:
-        train, test = split
-        known = samples[train]
-        projection = fit_projection(features, known)
-        x, unseen = projection(known), projection(samples[test])
-        cloud = Cloud(x, problem.amplitude[train], clusters)
-        for model in levels:
-            found, medians = fit_clusters(model, cloud, settings)
-            tables[model][test] = found.membership(unseen)
-            levels[model].append(medians)
-        if supervised := [model for model in models if model not in CLUSTERING]:
-            labels = problem.labels[train]
-            taught = teaching[train] if teaching[train].any() else labels != UNLABELLED
-            training = Training(x[taught], labels[taught])
-            for model in supervised:
-                scorer = fit_supervised(model, training, settings, problem.classes)
-                tables[model][test] = scorer(unseen)
+    def task(train: Array, test: Array) -> tuple[Any, ...]:
+        labels = problem.labels[train]
+        taught = labels != UNLABELLED
+        if len(problem.occurring) > 1 and teaching[train].any():
+            taught = teaching[train]
+        lesson = _Lesson(labels, taught, problem.amplitude[train], problem.classes, clusters)
+        return models, samples, train, test, features, lesson, settings
 
-    in_threads(hold_out, splits)
+    for (_, test), found in zip(splits, spread(_hold_out, starmap(task, splits)), strict=True):
+        for model, scores in found.items():
+            tables[model][test] = scores.table
+            if scores.levels is not None:
+                levels[model].append(scores.levels)
     return {
         model: Scores(table, np.median(levels[model], axis=0) if model in levels else None)
         for model, table in tables.items()
     }
+
+
+def _hold_out(
+    models: Sequence[str],
+    samples: Array,
+    train: Array,
+    test: Array,
+    features: str,
+    lesson: _Lesson,
+    settings: Settings,
+) -> dict[str, Scores]:
+    known, scores = samples[train], {}
+    projection = fit_projection(features, known)
+    x, unseen = projection(known), projection(samples[test])
+    cloud = Cloud(x, lesson.amplitude, lesson.clusters)
+    for model in (model for model in models if model in CLUSTERING):
+        found, medians = fit_clusters(model, cloud, settings)
+        scores[model] = Scores(found.membership(unseen), medians)
+    if supervised := [model for model in models if model not in CLUSTERING]:
+        training = Training(x[lesson.taught], lesson.labels[lesson.taught])
+        for model in supervised:
+            scorer = fit_supervised(model, training, settings, lesson.classes)
+            scores[model] = Scores(scorer(unseen))
+    return scores
 
 
 def cluster_everything(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier
 
-from ..parallel import in_threads
+from ..parallel import in_threads, spread
 from . import UNLABELLED, Array, samples_in
 from .episodes import cover, runs
 from .folds import commonest
@@ -103,13 +103,20 @@ def cross_validate_history(features: Array, problem: Problem, settings: Settings
     table[recorded] = 0
     background, tick = commonest(truth), samples_in(TICK_S, problem.step_s)
 
-    def hold_out(number: int) -> None:
-        test = np.flatnonzero(recorded & (fold == number))
+    tests = {k: np.flatnonzero(recorded & (fold == k)) for k in np.unique(fold[recorded])}
+
+    def task(number: int) -> tuple[Array, ...]:
         known = _clear_of_edges(np.where(fold == number, UNLABELLED, truth), background, tick)
         rows, weights = _thinned(known, features[:, HOURLY_LOUDNESS])
-        model = ExtraTreesClassifier(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=0)
-        model.fit(features[rows], truth[rows], weights)
-        table[np.ix_(test, model.classes_)] = model.predict_proba(features[test])
+        return features[rows], truth[rows], weights, features[tests[number]]
 
-    in_threads(hold_out, np.unique(fold[recorded]))
+    found = spread(_hold_out, map(task, tests))
+    for test, (classes, scores) in zip(tests.values(), found, strict=True):
+        table[np.ix_(test, classes)] = scores
     return Scores(table)
+
+
+def _hold_out(known: Array, labels: Array, weights: Array, unseen: Array) -> tuple[Array, Array]:
+    model = ExtraTreesClassifier(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=0)
+    model.fit(known, labels, weights)
+    return model.classes_, model.predict_proba(unseen)

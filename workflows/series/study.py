@@ -18,6 +18,7 @@ from ..cache import digest
 from ..progress import report_progress
 from .dataset import SeriesDataset
 from .joining import level_colours
+from .memory import once_for
 from .state import SeriesState
 
 VERSION = 3
@@ -50,7 +51,8 @@ class Run:
         return self.calls_in(slice(None))
 
     def calls_in(self, samples: slice) -> Array:
-        return np.append(self.mapping, UNLABELLED).astype(np.int16)[calls(self.table[samples])]
+        classes = np.append(self.mapping, UNLABELLED).astype(np.int16)
+        return once_for(self.table, classes.tobytes(), lambda: classes[calls(self.table)])[samples]
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,17 @@ class Study:
     @cached_property
     def problem(self) -> Problem:
         average, step_s = self.dataset.network().average, self.dataset.step_s
-        return Problem(self.state.current, len(self.state.classes), average, step_s)
+        labels, classes = self.state.current, len(self.state.classes)
+        return once_for(
+            labels, (classes, id(average)), lambda: Problem(labels, classes, average, step_s)
+        )
 
     @cached_property
     def stamp(self) -> str:
         """Changes with the labels themselves, so that "keep" and an undone change cost nothing."""
-        return digest([zlib.crc32(self.state.current.data), self.state.classes.codes])
+        labels = self.state.current
+        checksum = once_for(labels, "checksum", lambda: zlib.crc32(labels.data))
+        return digest([checksum, self.state.classes.codes])
 
     @property
     def labelled(self) -> bool:

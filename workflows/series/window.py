@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis.tremor import UNLABELLED, Array
 from ...analysis.tremor.envelope import class_strip, envelope
 from ...analysis.tremor.views import Line, Window
+from .memory import once_for
 from .preparation import AVERAGE, AVERAGE_UNIT, suits_log
 from .study import VERSION, Run, Study
 
@@ -52,7 +53,8 @@ def window(
         name, unit = dataset.channels[station], dataset.units[station]
         lines.append(Line(name, unit, reduced(measured), reduced(filled), on_log))
     labels = study.state.current
-    sizes = np.bincount(labels - UNLABELLED, minlength=len(study.names) + 1)[1:]
+    count = len(study.names) + 1
+    sizes = once_for(labels, count, lambda: np.bincount(labels - UNLABELLED, minlength=count)[1:])
     rarest_last = np.argsort(-sizes, kind="stable")
     strips = {"Labels": labels[strip_part]}
     strips |= {title: run.calls_in(strip_part) for title, run in runs.items()}

@@ -1,0 +1,85 @@
+"""A real Dask cluster of two worker processes on loopback gives the same results as threads."""
+
+import socket
+import subprocess
+import sys
+from dataclasses import fields
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from support import ROOT
+from support.signals import as_traces, tone
+from tremorlens.analysis.errors import AnalysisError
+from tremorlens.analysis.ranking import from_waveforms
+from tremorlens.analysis.rare.grid import train_grid
+from tremorlens.analysis.rare.methods.registry import CLASSIFIERS, RESAMPLERS
+from tremorlens.workflows import Project
+from tremorlens.workflows.cluster import use_scheduler
+from tremorlens.workflows.jobs import Jobs
+from tremorlens.workflows.series.dataset import SeriesDataset
+from tremorlens.workflows.series.demo import add_tremor
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, **options) as started:
+        yield started
+
+
+def tasks_done(cluster):
+    return cluster.scheduler.n_tasks
+
+
+def test_evidence_is_identical(cluster):
+    traces = as_traces([tone(2 + seed % 17, 50, seed=seed) for seed in range(1100)], 50)
+    here, before = from_waveforms(traces), tasks_done(cluster)
+    with use_scheduler(cluster.scheduler_address):
+        there = from_waveforms(traces)
+    assert tasks_done(cluster) >= before + 6
+    for field in fields(here):
+        np.testing.assert_array_equal(getattr(here, field.name), getattr(there, field.name))
+
+
+def test_folds_are_identical_in_a_background_job(cluster, tmp_path):
+    projects = [Project.open(tmp_path / name) for name in ("here", "there")]
+    here, there = (add_tremor(p, samples=8000, stations=3, paroxysms=8) for p in projects)
+    before = tasks_done(cluster)
+    with use_scheduler(cluster.scheduler_address):
+        job = Jobs(projects[1]).start(SeriesDataset.classify, there, {"features": ["pair"]})
+    job._process.join()
+    assert tasks_done(cluster) >= before + 4
+    assert there.classify(features=["pair"]).equals(here.classify(features=["pair"]))
+
+
+def test_the_model_grid_is_identical(cluster):
+
+    features = np.random.default_rng(0).normal(size=(400, 7))
+    cases = SimpleNamespace(features=features, labels=features[:, :2].sum(axis=1) > 1.5)
+    grid = cases, slice(0, 300), list(RESAMPLERS)[:3], list(CLASSIFIERS)[:4]
+    here, before = train_grid(*grid), tasks_done(cluster)
+    with use_scheduler(cluster.scheduler_address):
+        there = train_grid(*grid)
+    assert tasks_done(cluster) >= before + 12
+    assert here.alarms.any() and (here.alarms == there.alarms).all()
+
+
+def test_a_command_says_when_no_scheduler_answers(tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        command = ["flag", tmp_path, "--out", tmp_path / "queue.csv", "--scheduler", address]
+        ended = subprocess.run([sys.executable, ROOT / "app.py", *command], capture_output=True)
+    assert ended.returncode == 1
+    assert ended.stderr.decode().startswith(f"Error: No Dask scheduler answers at {address}")
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(AnalysisError, match=r"tremorlens\[dask\]"), use_scheduler("unused"):
+        pass
