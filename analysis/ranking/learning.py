@@ -236,4 +236,5 @@ def _boost(regression: Floats, case: _Case) -> Floats:
     sizes = case.current.sum(axis=1)
     typical = (((regression * case.current).sum(axis=1) + 5) / (sizes + 5)).clip(0.01)
     boost = np.minimum(typical @ case.shares / typical, LARGEST_BOOST)
-    return np.where(sizes >= np.clip(MINORITY_SHARE * sizes.sum(), *MINORITY_LIMITS), boost, 1)[:, None]
+    trusted = sizes >= np.clip(MINORITY_SHARE * sizes.sum(), *MINORITY_LIMITS)
+    return np.where(trusted, boost, 1)[:, None]
