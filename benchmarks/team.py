@@ -51,7 +51,9 @@ def review(port, dataset, number, decisions):
     done, seen = [], []
     for count in range(decisions):
         due = time.monotonic() + rng.uniform(*PAUSE_S)
-        listed = post("review/queue", common | {"skip": seen, "current": seen and seen[-1]})
+        listed = post(
+            "review/queue", common | {"skip": seen, "current": seen[-1] if seen else None}
+        )
         facts = post("review/card", common | {"id": listed["rows"][0]["id"]})["facts"]
         seen.append(facts["id"])
         time.sleep(max(0, due - time.monotonic()))

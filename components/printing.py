@@ -18,7 +18,12 @@ def _cell(value: Any, column: dict[str, Any]) -> str:
     if not found or not isinstance(value, int | float | None):
         return f"<td>{escape('' if value is None else str(value))}</td>"
     pattern = found[1].replace("~", "")
-    text = "–" if value is None else format(round(value) if "d" in pattern else value, pattern)
+    if value is None:
+        text = "–"
+    elif significant := re.search(r"\.(\d+)[rs]$", pattern):  # d3's, which Python lacks
+        text = f"{float(f'{value:.{significant[1]}g}'):,.12g}"
+    else:
+        text = format(round(value) if "d" in pattern else value, pattern)
     if "~" in found[1] and re.search(r"\.\d*$", text):
         text = text.rstrip("0").rstrip(".")
     return f'<td class="number">{text}</td>'

@@ -26,11 +26,13 @@ def _json(answer: dict[str, Any]) -> Response:
 @blueprint.post("/review/queue")
 def next_rows() -> Response:
     view, sent = _view()
-    skip = np.array([view.dataset.row(event_id) for event_id in sent["skip"]], dtype=int)
-    on_screen = [view.dataset.row(sent["current"])] if sent.get("current") else []
+    # The address may name an event that does not exist; its card says so, and the list goes on.
+    skip, on_screen = view.dataset.rows(sent["skip"]), view.dataset.rows([sent.get("current")])
     browsing = bool(sent.get("browsing"))
     return _json(
-        queue.next_rows(view, acting_name(str(sent["reviewer"])), skip, on_screen, browsing)
+        queue.next_rows(
+            view, acting_name(str(sent["reviewer"])), np.array(skip, dtype=int), on_screen, browsing
+        )
     )
 
 

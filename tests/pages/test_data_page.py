@@ -70,7 +70,7 @@ def test_an_allowed_folder_imports_by_path(page, serve, tmp_path):
     expect(page.locator(".notice-good")).to_contain_text("60 events")
     with page.expect_download() as download:
         page.get_by_role("button", name="Excel").click()
-    assert len(pd.read_excel(download.value.path())) == 60
+    assert len(pd.read_excel(download.value.path(), engine="openpyxl")) == 60
 
 
 def test_an_empty_page_says_what_to_import(page, serve, tmp_path):

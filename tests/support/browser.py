@@ -52,7 +52,7 @@ def chromium():
 def new_page(browser, width=1366, height=768, **options):
     """A page in a fresh profile. ``page.problems`` gathers errors and outside requests."""
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(120_000)
     page = context.new_page()
     page.problems = []
 

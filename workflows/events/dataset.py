@@ -1,6 +1,6 @@
 """A data set of labelled events."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -69,6 +69,10 @@ class EventsDataset(Dataset):
             return self._row_of[event_id]
         except KeyError:
             raise InputError(f"“{self.name}” has no event “{event_id}”.") from None
+
+    def rows(self, event_ids: Iterable[str]) -> list[int]:
+        """The positions of those events that are in the catalogue."""
+        return [self._row_of[event_id] for event_id in event_ids if event_id in self._row_of]
 
     def state(self) -> LabelState:
         """Every event's label now."""
