@@ -24,15 +24,33 @@ Codes = NDArray[np.integer]
 def k_means(points: NDArray[np.floating], first: Codes) -> Codes:
     """Lloyd's iteration, starting from the points ``first``."""
     centres, clusters = points[first].copy(), np.full(len(points), -1)
+    codes, sums = np.arange(len(first))[:, None], np.zeros(centres.shape)
     for _ in range(MAX_ITERATIONS):
-        nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
-        if (nearest == clusters).all():
+        nearest = ((centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T).argmin(axis=0)
+        moved = np.flatnonzero(nearest != clusters)
+        if not len(moved):
             break
-        clusters = nearest
-        member = (clusters == np.arange(len(first))[:, None]).astype(points.dtype)
-        filled = member.any(axis=1)
-        centres[filled] = member[filled] @ points / member[filled].sum(axis=1, keepdims=True)
+        # Only the points that moved change the sums, and after a few rounds they are few.
+        change = (nearest[moved] == codes).astype(points.dtype) - (clusters[moved] == codes)
+        sums += change @ points[moved]
+        clusters, sizes = nearest, np.bincount(nearest, minlength=len(first))
+        centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, None]
     return clusters
+
+
+def _minimax(matrix: NDArray[np.floating], members: Codes) -> int:
+    """The first member whose farthest fellow is nearest.
+
+    The distance to any one fellow bounds that from below, so few rows need to be read.
+    """
+    bounds = np.zeros(len(members), matrix.dtype)
+    while True:
+        best = bounds.argmin()
+        own = matrix[members[best], members]
+        if own.max() <= bounds[best]:
+            return int(members[best])
+        np.maximum(bounds, matrix[members[own.argmax()], members], out=bounds)
+        bounds[best] = own.max()
 
 
 def k_centres(matrix: NDArray[np.floating], first: Codes) -> Codes:
@@ -42,7 +60,7 @@ def k_centres(matrix: NDArray[np.floating], first: Codes) -> Codes:
         clusters, before = matrix[centres].argmin(axis=0), centres.copy()
         for cluster in np.unique(clusters):
             members = np.flatnonzero(clusters == cluster)
-            centres[cluster] = members[matrix[members].max(axis=0)[members].argmin()]
+            centres[cluster] = _minimax(matrix, members)
         if (centres == before).all():
             break
     return clusters
@@ -79,7 +97,8 @@ class Clusterings:
         if method == "k-centres":
             return k_centres(self.matrix, shuffled[:k])
         points = self.matrix[shuffled[:MAX_PROTOTYPES]].T
-        return k_means(points - points.mean(axis=0), shuffled[:k])
+        points -= points.mean(axis=0)
+        return k_means(np.ascontiguousarray(points), shuffled[:k])
 
 
 def cross_table(first: Codes, second: Codes, shape: tuple[int, int]) -> NDArray[np.intp]:

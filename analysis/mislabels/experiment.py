@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import AnalysisError
+from ..parallel import in_threads
 from .classifiers import bayes_linear, bayes_quadratic, nearest_neighbour
-from .clusterings import METHODS, Clusterings, Codes, is_degenerate, match_clusters
+from .clusterings import LINKAGES, METHODS, Clusterings, Codes, is_degenerate, match_clusters
 
 RUNS = 10
 TRAINING_PER_CLASS = 60
@@ -81,6 +83,16 @@ def run_experiment(
         raise AnalysisError("Comparing clusters with classes needs events of at least two classes.")
     matrix = np.asarray(matrix if len(chosen) == len(matrix) else matrix[np.ix_(chosen, chosen)])
     clusterings = Clusterings(matrix)
+    # Each tree takes a copy of the matrix, so they grow one at a time, beside the other runs.
+    steps = (
+        [[partial(clusterings.tree, method) for method in LINKAGES]]
+        + [
+            [partial(clusterings.clusters, method, len(present), run)]  # type: ignore[list-item]
+            for method in METHODS[len(LINKAGES) :]
+            for run in range(RUNS)
+        ]
+    )
+    in_threads(lambda series: [step() for step in series], steps)
 
     mismatches, labellings = [], {"original": dict.fromkeys(range(RUNS), labels)}
     for method in METHODS:
@@ -98,7 +110,9 @@ def run_experiment(
 
     errors = []
     for source, by_run in labellings.items():
-        table = np.array([classifier_errors(matrix, found, run) for run, found in by_run.items()])
+        table = np.array(
+            in_threads(lambda run: classifier_errors(matrix, run[1], run[0]), by_run.items())
+        )
         errors += [
             Errors(source, name, float(column.mean()), float(column.std(ddof=1)))
             for name, column in zip(CLASSIFIERS, table.T, strict=True)

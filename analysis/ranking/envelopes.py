@@ -1,13 +1,14 @@
 """What an analyst reads off a trace: how its energy runs in each band, from the onset on."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from ..mislabels.excerpts import batches, excerpt
 from ..mislabels.traces import Traces
-from ..parallel import in_threads
+from ..parallel import spread
 
 BANDS = 7
 STEP_S = 0.1
@@ -48,24 +49,25 @@ def describe(traces: Traces, chosen: Steps, frequencies_hz: Floats) -> Envelopes
     skipped = np.where(long, (READ_S[0] - start_s) * rates, 0).clip(0, lengths - kept).astype(int)
     first, start_s = traces.offsets[chosen] + skipped, start_s + skipped / rates
 
-    def measure(batch: Steps) -> Envelopes:
-        signals = [traces.samples[first[i] : first[i] + kept[i]] for i in batch]
-        power, recorded = _band_power(signals, float(rates[batch[0]]), edges)
-        return _measure(power, recorded, start_s[batch])
-
-    # Traces of one rate and of like length are filtered together.
-    order = np.lexsort((kept, rates))
-    breaks = np.diff(np.cumsum(kept[order]) // SAMPLES_PER_BATCH) != 0
-    breaks |= np.diff(rates[order]) != 0
-    breaks |= np.diff(np.log2(kept[order]).astype(int)) != 0
-    parts = in_threads(measure, np.split(order, np.flatnonzero(breaks) + 1))
-    back = np.argsort(order)
-    return Envelopes(
-        *(
-            np.concatenate([getattr(part, f.name) for part in parts])[back]
-            for f in fields(Envelopes)
-        )
+    groups = batches(rates, kept, SAMPLES_PER_BATCH)
+    tasks = (
+        (excerpt(traces.samples, first[g], kept[g]), kept[g], float(rates[g[0]]), edges, start_s[g])
+        for g in groups
     )
+    whole: dict[str, Floats] = {}
+    for group, part in zip(groups, spread(_describe_batch, tasks), strict=True):
+        for name, values in vars(part).items():
+            if name not in whole:
+                whole[name] = np.empty((len(chosen), values.shape[1]), np.float32)
+            whole[name][group] = values
+    return Envelopes(**whole)
+
+
+def _describe_batch(
+    rows: NDArray[np.float32], lengths: Steps, rate_hz: float, edges: Floats, start_s: Floats
+) -> Envelopes:
+    signals = [row[:length] for row, length in zip(rows, lengths, strict=True)]
+    return _measure(*_band_power(signals, rate_hz, edges), start_s)
 
 
 def _band_power(
@@ -75,15 +77,17 @@ def _band_power(
     longest = max(map(len, signals))
     padded = np.zeros((len(signals), fft.next_fast_len(longest + int(4 * rate_hz), True)))
     known = np.zeros(padded.shape, bool)
-    end = int(rate_hz / 4) + 1
+    end, ramp = int(rate_hz / 4) + 1, np.arange(float(longest))
     for row, signal in enumerate(signals):
         finite = known[row, : len(signal)] = np.isfinite(signal)
         values = np.asarray(signal, float)
         # Steps at a gap or at either end would ring in the filters like an onset.
         if finite.any() and not finite.all():
             values = np.interp(np.arange(len(values)), np.flatnonzero(finite), values[finite])
-        baseline = np.linspace(values[:end].mean(), values[-end:].mean(), len(values))
-        padded[row, : len(values)] = np.nan_to_num(values - baseline)
+        head, tail = values[:end].mean(), values[-end:].mean()
+        baseline = head + ramp[: len(values)] * ((tail - head) / max(len(values) - 1, 1))
+        if finite.any():
+            padded[row, : len(values)] = values - baseline
     scale = abs(padded).max(axis=1, keepdims=True).clip(1e-100)  # single precision would underflow
 
     # Third-order Butterworth band-passes; being causal, they keep onsets sharp.

@@ -1,46 +1,167 @@
-"""Nearest neighbours without a full matrix."""
+"""Nearest neighbours without a full matrix.
+
+A search takes the places of queries and of targets, and a width. It gives each query's ``width``
+nearest targets other than itself, nearest first, and how far they are.
+"""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
+from scipy import sparse
 
-from ..parallel import in_threads
+from ..parallel import in_threads, spread
 from .views import BLOCK, Kernel, Places, spread_evenly
 
-# The search is exact up to this many events. Past it, each event is compared with about this many,
-# from the cells around its own.
-CANDIDATES = 6000
-CELL_SIZE = 150
+# A search among points is exact while the queries or the targets are no more than this many.
+EXACT_UP_TO = 10_000
+# Past that, the targets are split into k-means cells, and a query looks in the nearest few.
+CELL_SIZE, SMALLEST_CELL, PROBES = 200, 10, 16
+TRAINING_PER_CELL, TRAINING_ROUNDS = 40, 4
+QUERIES_PER_TASK = 2048
+
+Points = NDArray[np.float32]
+Found = tuple[Places, Points]
+Search = Callable[[Places, Places, int], Found]
 
 
-def nearest_of(between: Kernel, count: int, targets: Places) -> Places:
-    """For every event, the index into ``targets`` of the nearest."""
-    parts = np.array_split(np.arange(count), count // BLOCK + 1)
-    return np.concatenate(in_threads(lambda part: between(part, targets).argmin(axis=1), parts))
+def among_dissimilarities(between: Kernel) -> Search:
+    """An exact search, a few rows of the matrix at a time."""
+
+    def search(queries: Places, targets: Places, width: int) -> Found:
+        def nearest(part: Places) -> Found:
+            return _least(between(part, targets), width, part, targets)
+
+        found = in_threads(nearest, np.array_split(queries, len(queries) // BLOCK + 1))
+        places, distances = map(np.concatenate, zip(*found, strict=True))
+        return places, distances
+
+    return search
 
 
-def nearest_neighbours(
-    between: Kernel, count: int, width: int
-) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """The ``width`` nearest other events of each event, nearest first, and how far they are."""
-    centres = spread_evenly(count, count // CELL_SIZE + 1)
-    cell = nearest_of(between, count, centres)
-    sizes = np.bincount(cell, minlength=len(centres))
-    members = np.split(np.argsort(cell, kind="stable"), np.cumsum(sizes)[:-1])
-    neighbours, distances = np.empty((count, width), np.int32), np.empty((count, width), np.float32)
+def among_points(points: Points) -> Search:
+    """A search by Euclidean distance. The points should be centred."""
 
-    def search(own: int) -> None:
-        around = np.argsort(between(centres[[own]], centres)[0], kind="stable")
-        around = around[: np.searchsorted(np.cumsum(sizes[around]), CANDIDATES) + 1]
-        pool = np.sort(np.concatenate([members[other] for other in around])[: 2 * CANDIDATES])
-        for part in np.array_split(members[own], sizes[own] // BLOCK + 1):
-            block = between(part, pool)
-            block[part[:, None] == pool] = np.inf
-            best = np.sort(np.argpartition(block, width - 1, axis=1)[:, :width], axis=1)
-            found = np.take_along_axis(block, best, axis=1)
-            order = np.argsort(found, axis=1, kind="stable")
-            neighbours[part] = pool[np.take_along_axis(best, order, axis=1)]
-            distances[part] = np.take_along_axis(found, order, axis=1)
+    def search(queries: Places, targets: Places, width: int) -> Found:
+        exact = min(len(queries), len(targets)) <= EXACT_UP_TO
+        centres = points[:1] if exact else _k_means(points, targets)
+        cell = _cells_of(points, targets, centres)
+        # No cell is so large, as one of identical points might be, that the search turns quadratic.
+        sizes = np.bincount(cell, minlength=len(centres))
+        pieces = -(-sizes // (3 * CELL_SIZE))
+        piece_sizes = [
+            np.diff(np.arange(n + 1) * size // max(n, 1))
+            for size, n in zip(sizes, pieces, strict=True)
+        ]
+        edges = np.r_[0, np.cumsum(np.concatenate(piece_sizes))]
+        index = targets[np.argsort(cell, kind="stable")], edges, centres.repeat(pieces, axis=0)
+        # Like queries go together, since they look in the same cells.
+        own = cell if queries is targets else _cells_of(points, queries, centres)
+        parts = np.array_split(np.argsort(own, kind="stable"), len(own) // QUERIES_PER_TASK + 1)
+        probes = len(edges) - 1 if exact else min(PROBES, len(edges) - 1)
+        tasks = ((points, queries[part], *index, probes, width) for part in parts)
+        places, distances = _nothing_yet(len(queries), width)
+        for part, found in zip(parts, spread(_search_cells, tasks), strict=True):
+            places[part], distances[part] = found
+        return places, distances
 
-    if width:
-        in_threads(search, np.flatnonzero(sizes).tolist())
-    return neighbours, distances
+    return search
+
+
+def _k_means(points: Points, targets: Places) -> Points:
+    """Centres fitted to a sample. Each has enough members that the probes find a full list."""
+    count = len(targets) // CELL_SIZE
+    training = targets[spread_evenly(len(targets), count * TRAINING_PER_CELL)]
+    centres = points[targets[spread_evenly(len(targets), count)]]
+    for _ in range(TRAINING_ROUNDS):
+        cell = _cells_of(points, training, centres)
+        members = sparse.csr_array(
+            (np.ones(len(cell), np.float32), (cell, training)), (len(centres), len(points))
+        )
+        sizes = members.sum(axis=1)
+        centres = (members @ points)[sizes > 0] / sizes[sizes > 0, None]
+    return centres[
+        np.bincount(_cells_of(points, training, centres), minlength=len(centres)) >= SMALLEST_CELL
+    ]
+
+
+def _cells_of(points: Points, places: Places, centres: Points) -> Places:
+    parts = np.array_split(places, len(places) // QUERIES_PER_TASK + 1)
+    return np.concatenate(in_threads(lambda p: _remoteness(points[p], centres).argmin(1), parts))
+
+
+def _remoteness(queries: Points, targets: Points) -> Points:
+    """|t|²/2 - q·t, which orders one query's targets as their distances do."""
+    products = queries @ targets.T
+    return np.subtract(np.einsum("ij,ij->i", targets, targets) / 2, products, out=products)
+
+
+def _search_cells(
+    points: Points,
+    queries: Places,
+    members: Places,
+    edges: Places,
+    centres: Points,
+    probes: int,
+    width: int,
+) -> Found:
+    """Cell ``i`` holds ``members[edges[i]:edges[i + 1]]``."""
+    own = points[queries]
+    probed = np.zeros((len(centres), len(queries)), bool)
+    nearest = np.argpartition(_remoteness(own, centres), probes - 1, axis=1)[:, :probes]
+    probed[nearest.T, np.arange(len(queries))] = True
+    places, distances = _nothing_yet(len(queries), width)
+    askers = probed.sum(axis=1)
+    # The most wanted cells first: what is found there spares the later ones most insertions.
+    for cell in np.argsort(-askers, kind="stable")[: np.count_nonzero(askers)]:
+        rows, targets = np.flatnonzero(probed[cell]), members[edges[cell] : edges[cell + 1]]
+        block = _remoteness(own[rows], points[targets])
+        _keep_least(block, rows, queries, targets, places, distances)
+    # From products alone, identical events would come out about 0.001 apart.
+    _measure(points, queries, places, distances)
+    order = np.argsort(distances, axis=1, kind="stable")
+    return np.take_along_axis(places, order, 1), np.take_along_axis(distances, order, 1)
+
+
+def _nothing_yet(count: int, width: int) -> Found:
+    return np.zeros((count, width), np.intp), np.full((count, width), np.inf, np.float32)
+
+
+def _least(block: NDArray[Any], width: int, queries: Places, targets: Places) -> Found:
+    found = _nothing_yet(len(block), width)
+    block = np.ascontiguousarray(block, np.float32)
+    _keep_least(block, np.arange(len(block)), queries, targets, *found)
+    return found
+
+
+@njit(nogil=True, cache=True)
+def _keep_least(
+    block: Points, rows: Places, queries: Places, targets: Places, places: Places, least: Points
+) -> None:
+    """Merge each line of ``block`` into its row's sorted list. Of equals, the first seen stays."""
+    last = least.shape[1] - 1
+    for line in range(len(rows) if last >= 0 else 0):
+        row = rows[line]
+        worst = least[row, last]
+        for column in range(len(targets)):
+            value = block[line, column]
+            if value < worst and targets[column] != queries[row]:
+                at = last
+                while at and least[row, at - 1] > value:
+                    least[row, at], places[row, at] = least[row, at - 1], places[row, at - 1]
+                    at -= 1
+                least[row, at], places[row, at] = value, targets[column]
+                worst = least[row, last]
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _measure(points: Points, queries: Places, places: Places, distances: Points) -> None:
+    for row in range(len(places)):
+        for rank in range(places.shape[1]):
+            query, target, total = queries[row], places[row, rank], np.float32(0)
+            for k in range(points.shape[1]):
+                difference = points[query, k] - points[target, k]
+                total += difference * difference
+            distances[row, rank] = np.sqrt(total)

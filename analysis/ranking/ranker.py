@@ -46,6 +46,10 @@ class Ranking:
             spread[method][rows] = vote
         return spread
 
+    @cached_property
+    def reviewed_rows(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.labels.reviewed)
+
     def reason(self, row: int, class_names: Sequence[str]) -> str:
         return explain(self, row, class_names)
 

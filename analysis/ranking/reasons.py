@@ -70,10 +70,10 @@ def _clusterings(ranking: "Ranking", row: int, label: int, names: Sequence[str])
 def _decisions(ranking: "Ranking", row: int, label: int, rival: int, names: Sequence[str]) -> str:
     """What review has shown about this label: among look-alikes if any, else in the whole class."""
     labels = ranking.labels
-    if label < 0 or rival < 0:
+    if label < 0 or rival < 0 or len(ranking.reviewed_rows) < 2:
         return ""
     nearest = ranking.evidence.neighbours[row]
-    for among, scope in ((nearest, "similar "), (slice(None), "")):
+    for among, scope in ((nearest, "similar "), (ranking.reviewed_rows, "")):
         checked = labels.reviewed[among] & (labels.original[among] == label)
         moved = int((labels.current[among][checked] == rival).sum())
         if moved >= max(2, checked.sum() / 3):
@@ -86,8 +86,10 @@ def _decisions(ranking: "Ranking", row: int, label: int, rival: int, names: Sequ
 
 def _wider_view(ranking: "Ranking", row: int, label: int, names: Sequence[str]) -> str:
     """Why a label is doubted although the nearest events share it."""
+    if not ranking.score[row] >= DOUBTED:
+        return ""
     around = ranking.labels.current[ranking.evidence.neighbours[row]]
-    if not ranking.score[row] >= DOUBTED or np.mean(around[:VOTING_NEIGHBOURS] == label) <= 0.5:
+    if np.mean(around[:VOTING_NEIGHBOURS] == label) <= 0.5:
         return ""
     rival = int(ranking.alternative[row])
     count = int((around == rival).sum())

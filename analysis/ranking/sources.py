@@ -14,13 +14,12 @@ from ..mislabels.dissimilarity import l1_matrix
 from ..mislabels.spectra import choose_band, event_spectra, mean_by_event
 from ..mislabels.traces import Traces
 from .columns import informative, named_columns
-from .envelopes import describe
+from .envelopes import Envelopes, describe
 from .evidence import SAMPLE_SIZE, Evidence
 from .groups import CENTRES, SIZES
-from .neighbours import nearest_neighbours, nearest_of
+from .neighbours import Search, among_dissimilarities, among_points
 from .views import (
     Floats,
-    Kernel,
     Places,
     View,
     embed,
@@ -48,16 +47,17 @@ def from_waveforms(traces: Traces, times: Times = None, columns: Columns = None)
     rows, event = np.unique(traces.event[spectra.traces].astype(np.intp), return_inverse=True)
     shapes = describe(traces, spectra.traces, spectra.frequencies_hz)
     log_spectra = np.log(spectra.by_trace.clip(1e-30))
-    parts = ((log_spectra, 1), (shapes.record, 1), (shapes.onset, ONSET_SHARE))
-    looks = np.hstack([standardised(mean_by_event(part, event)[1]) * w for part, w in parts])
+    views = waveform_views(shapes, log_spectra, event, traces.station[spectra.traces])
+    points = combined_points(log_spectra, shapes, event)
+    del shapes, log_spectra  # most of the memory that a large catalogue takes
     step = float(spectra.frequencies_hz[1] - spectra.frequencies_hz[0])
     seconds = _seconds(times, traces.n_events)[rows]
     evidence = _assemble(
         rows,
         traces.n_events,
-        _euclidean(looks),
+        *_euclidean(points),
         l1_matrix(spectra.by_event[rows[spread_evenly(len(rows), SAMPLE_SIZE)]], step),
-        waveform_views(shapes, log_spectra, event, traces.station[spectra.traces]),
+        views,
         seconds,
         informative(named_columns(columns, traces.n_events)[rows], seconds),
     )
@@ -68,6 +68,12 @@ def from_waveforms(traces: Traces, times: Times = None, columns: Columns = None)
         slow_traces=np.flatnonzero(choose_band(traces.rate_hz, traces.usable).slow),
         recordings=np.unique(np.c_[rows[event], traces.station[spectra.traces]], axis=0),
     )
+
+
+def combined_points(log_spectra: Floats, shapes: Envelopes, event: Places) -> NDArray[np.float32]:
+    """One point per event, from one row per trace. Their distance is the combined dissimilarity."""
+    parts = ((log_spectra, 1), (shapes.record, 1), (shapes.onset, ONSET_SHARE))
+    return np.hstack([standardised(mean_by_event(part, event)[1]) * w for part, w in parts])
 
 
 def from_features(table: NDArray[Any], times: Times = None, columns: Columns = None) -> Evidence:
@@ -83,7 +89,7 @@ def from_features(table: NDArray[Any], times: Times = None, columns: Columns = N
     points = np.nan_to_num(features)
     paper = l1_matrix(points[spread_evenly(len(rows), SAMPLE_SIZE)], 1 / max(points.shape[1], 1))
     features = np.c_[features, informative(named_columns(columns, count)[rows], seconds)]
-    evidence = _assemble(rows, count, _euclidean(points), paper, [], seconds, features)
+    evidence = _assemble(rows, count, *_euclidean(points), paper, [], seconds, features)
     return replace(evidence, table_weight=np.array([SIGNAL_WEIGHT]))
 
 
@@ -124,7 +130,8 @@ def from_dissimilarities(
     ]
     seconds = _seconds(times, count)[rows]
     table = informative(named_columns(columns, count)[rows], seconds)
-    return _assemble(rows, count, between, between(sample, sample), views, seconds, table)
+    search, square = among_dissimilarities(between), between(sample, sample)
+    return _assemble(rows, count, search, square.copy(), square, views, seconds, table)
 
 
 def _seconds(times: Times, count: int) -> Floats:
@@ -136,17 +143,20 @@ def _seconds(times: Times, count: int) -> Floats:
     return times.astype(float)
 
 
-def _euclidean(points: Floats) -> Kernel:
-    """Distances in units of the typical (root mean square) distance between two events."""
+def _euclidean(points: Floats) -> tuple[Search, NDArray[np.float32]]:
+    """A search, and the sample's matrix, in units of the root mean square distance."""
+    scaled = np.ascontiguousarray(standardised(points), np.float32)
+    scaled /= np.sqrt(2)
     # In single precision, identical events would come out about 0.001 apart.
-    scaled = standardised(points).astype(float) / np.sqrt(2)
-    return lambda a, b: np.sqrt(squared_distances(scaled[a], scaled[b]), dtype=np.float32)
+    sample = scaled[spread_evenly(len(scaled), SAMPLE_SIZE)].astype(float)
+    return among_points(scaled), np.sqrt(squared_distances(sample, sample), dtype=np.float32)
 
 
 def _assemble(
     rows: Places,
     n_events: int,
-    between: Kernel,
+    search: Search,
+    combined: NDArray[np.float32],
     paper_matrix: NDArray[np.float32],
     views: list[View],
     seconds: Floats,
@@ -154,10 +164,12 @@ def _assemble(
 ) -> Evidence:
     count = len(rows)
     sample, centres = spread_evenly(count, SAMPLE_SIZE), spread_evenly(count, CENTRES)
-    nearest, distances = nearest_neighbours(between, count, min(SIZES[-1], count) - 1)
-    stand_in = np.arange(count) if count == len(sample) else nearest_of(between, count, sample)
-    stand_in[sample] = np.arange(len(sample))
-    combined = between(sample, sample).astype(np.float32)
+    everyone = np.arange(count)
+    nearest, distances = search(everyone, everyone, min(NEIGHBOURS, count - 1))
+    surrounding = search(centres, everyone, min(SIZES[-1], count) - 1)[0]
+    stand_in = everyone.copy() if count == len(sample) else search(everyone, sample, 1)[0][:, 0]
+    stand_in[sample] = sample
+    stand_in = np.searchsorted(sample, stand_in)
     np.fill_diagonal(combined, 0)
     views = [view for view in (*views, *time_views(seconds, TIME_WEIGHT)) if view.coordinates.size]
 
@@ -173,8 +185,8 @@ def _assemble(
         recordings=np.empty((0, 2), np.intp),
         seconds=by_catalogue_row(seconds, np.nan, np.float64),
         spectra=np.empty((n_events, 0), np.float32),
-        neighbours=by_catalogue_row(rows[nearest[:, :NEIGHBOURS]], -1, np.int32),
-        neighbour_dissimilarities=by_catalogue_row(distances[:, :NEIGHBOURS], np.nan, np.float32),
+        neighbours=by_catalogue_row(rows[nearest], -1, np.int32),
+        neighbour_dissimilarities=by_catalogue_row(distances, np.nan, np.float32),
         sample=rows[sample],
         paper_matrix=paper_matrix,
         combined_matrix=combined,
@@ -185,5 +197,5 @@ def _assemble(
         embedding=np.hstack([np.empty((count, 0), np.float32), *(v.coordinates for v in views)]),
         view_widths=np.array([view.coordinates.shape[1] for view in views], np.intp),
         view_weights=np.array([view.weight for view in views], float),
-        surroundings=np.c_[centres, nearest[centres]].astype(np.int32),
+        surroundings=np.c_[centres, surrounding].astype(np.int32),
     )

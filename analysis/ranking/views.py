@@ -42,7 +42,10 @@ def standardised(points: Floats) -> Floats:
     """Centred, and scaled as a whole so that the mean squared distance between points is 2."""
     centred = points - points.mean(axis=0, dtype=float).astype(points.dtype)
     spread = np.sqrt(np.einsum("ij,ij->", centred, centred, dtype=float) / len(points))
-    return (centred / float(spread) if spread > 1e-5 else centred[:, :0]).astype(np.float32)
+    if not spread > 1e-5:
+        return centred[:, :0].astype(np.float32)
+    centred /= float(spread)
+    return centred.astype(np.float32, copy=False)
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
@@ -61,7 +64,7 @@ def embed(kernel: Kernel, count: int, weight: float, most: int = LANDMARKS) -> V
     projection = (vectors[:, ::-1][:, :rank] / np.sqrt(values[::-1][:rank])).astype(np.float32)
     if len(landmarks) == count:
         return View(standardised(among @ projection), weight)
-    parts = np.array_split(np.arange(count), count // BLOCK + 1)
+    parts = np.array_split(np.arange(count), count // max(BLOCK, count // 256) + 1)
     coordinates = in_threads(lambda part: kernel(part, landmarks) @ projection, parts)
     return View(standardised(np.concatenate(coordinates)), weight)
 

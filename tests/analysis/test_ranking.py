@@ -230,13 +230,22 @@ def test_half_a_matrix_is_enough_and_similarities_are_refused():
         from_dissimilarities(np.exp(-matrix))
 
 
-@pytest.mark.parametrize(("candidates", "recall"), [(6000, 1), (900, 0.9)])
-def test_neighbours_match_a_full_search(monkeypatch, candidates, recall):
-    monkeypatch.setattr(neighbours, "CANDIDATES", candidates)
-    points, _ = blobs(2000)
-    found, _ = neighbours.nearest_neighbours(lambda a, b: cdist(points[a], points[b]), 2000, 5)
+@pytest.mark.parametrize(("exact_up_to", "recall"), [(2000, 1), (0, 0.95)])
+def test_neighbours_match_a_full_search(monkeypatch, exact_up_to, recall):
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(neighbours, "CELL_SIZE", 40)
+    points, everyone = blobs(2000)[0].astype(np.float32), np.arange(2000)
+    found, _ = neighbours.among_points(points)(everyone, everyone, 5)
     exact = cdist(points, points).argsort(axis=1)[:, 1:6]
     assert (found[:, :, None] == exact[:, None]).any(axis=2).mean() >= recall
+
+
+def test_copies_of_a_few_points_are_each_other_s_neighbours(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
+    points, everyone = np.eye(3, dtype=np.float32).repeat(1000, axis=0), np.arange(3000)
+    found, distances = neighbours.among_points(points)(everyone, everyone, 40)
+    assert not distances.any() and (found != everyone[:, None]).all()
+    assert (np.diff(np.sort(found), axis=1) > 0).all()
 
 
 def test_a_large_catalogue_allocates_no_full_matrix():
