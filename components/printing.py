@@ -15,6 +15,8 @@ _LEFT_OUT = {"save-buttons", "button"}
 
 def _cell(value: Any, column: dict[str, Any]) -> str:
     found = re.search(r"d3\.format\('(.*?)'\)", str(column.get("valueFormatter")))
+    if not found and isinstance(value, float):
+        return f'<td class="number">{value:.4g}</td>'
     if not found or not isinstance(value, int | float | None):
         return f"<td>{escape('' if value is None else str(value))}</td>"
     pattern = found[1].replace("~", "")
@@ -93,7 +95,7 @@ def printed(node: Any) -> str:
         return _grid(props)
     if spec["namespace"] != "dash_html_components":
         return _setting(props) if "value" in props else printed(props.get("children"))
+    named = f' id="{escape(props["id"])}"' if isinstance(props.get("id"), str) else ""
     tag = {"A": "span", "Details": "div", "Label": "div"}.get(kind, kind.lower())
-    return (
-        f'<{tag} class="{escape(classes)}"{_style(props)}>{printed(props.get("children"))}</{tag}>'
-    )
+    inner = printed(props.get("children"))
+    return f'<{tag} class="{escape(classes)}"{named}{_style(props)}>{inner}</{tag}>'

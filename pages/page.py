@@ -83,6 +83,8 @@ class Page:
     layout: Callable[[View], Any]
     register: Callable[[Dash], None] = lambda app: None
     in_report: bool = True
+    tabs: Callable[[Any], Iterable[str]] = lambda dataset: ()
+    """For a data set, the values of its ``tab`` parameter, each of which the report prints."""
     prefers: str = ""
     """The kind that the sidebar opens it on, where the project has one."""
 

@@ -168,4 +168,4 @@ def register(app: Dash) -> None:
     )
 
 
-PAGE = Page("timeline", "Timeline", "Series", 30, ("series",), layout, register)
+PAGE = Page("timeline", "Timeline", "Series", 30, ("series",), layout, register, in_report=False)

@@ -57,17 +57,19 @@ def _decisions(dataset: Dataset) -> list[Any]:
 
 def _analyses(dataset: Any) -> list[Any]:
     """Each page with the settings that it was last opened with."""
-    parts = []
+    parts: list[Any] = []
     if dataset.kind == "events":
         dataset.prepare()
     for page in all_pages():
         if dataset.kind in page.kinds and page.in_report:
             report_progress(f"{dataset.name}: {page.title}")
-            try:
-                content = page.layout(View(dataset, dataset.cache.recall(page.path) or {}))
-            except USER_ERRORS as error:
-                content = card(page.title, hint=str(error))
-            parts.append(html.Div(content, className="stack printed-page"))
+            params = dataset.cache.recall(page.path) or {}
+            for tab in page.tabs(dataset) or [""]:
+                try:
+                    content = page.layout(View(dataset, params | {"tab": tab} if tab else params))
+                except USER_ERRORS as error:
+                    content = card(page.title, hint=str(error))
+                parts.append(html.Div(content, className="stack printed-page"))
     return parts
 
 

@@ -20,9 +20,13 @@ TABS = {
 WITHOUT_LABELS = ("clusters", "regions")
 
 
+def _tabs(dataset: Any) -> list[str]:
+    return list(TABS if study_of(View(dataset, {})).labelled else WITHOUT_LABELS)
+
+
 def layout(view: View) -> list[Any]:
     study = study_of(view)
-    offered = {name: TABS[name].TITLE for name in (TABS if study.labelled else WITHOUT_LABELS)}
+    offered = {name: TABS[name].TITLE for name in _tabs(view.dataset)}
     name = view.choice("tab", offered)
     tab = TABS[name]
     width = 2 if tab is regions else study.width(features_of(view, study))
@@ -39,4 +43,4 @@ def register(app: Dash) -> None:
     curves.register(app)
 
 
-PAGE = Page("classifiers", "Classifiers", "Series", 34, ("series",), layout, register)
+PAGE = Page("classifiers", "Classifiers", "Series", 34, ("series",), layout, register, tabs=_tabs)
