@@ -1,6 +1,7 @@
 """Zooming on 2.6 million simulated samples in Chromium: Timeline, and plotly-resampler.
 
 Both draw the same rows, a station and the network average, and go through the same spans.
+Timeline adds its strip of labels. Its training job is cancelled, so there are no models' strips.
 """
 
 import socket
@@ -44,6 +45,8 @@ THEIR_ZOOM = """async (span) => {
 def ours(page, project, station):
     with Server(project) as server:
         page.goto(f"{server.url}timeline?stations={station}")
+        page.click("[data-cancel-job]")
+        page.wait_for_selector("[data-forget-job]")
         settle(page)
         page.wait_for_selector(".timeline-plot[data-drawn*=Z]")
         laps = []
@@ -75,8 +78,6 @@ def theirs(page, folder, spans, **arguments):
 
 def main(folder):
     series = add_tremor(Project.open(folder / "project"), samples=SAMPLES, stations=2)
-    series.suspects()
-    series.classify(features=["pair"])
     values = np.c_[series.network().average, series.values[:, 0]]
     times = np.asarray(series.times, "datetime64[ns]")
     with chromium() as browser:

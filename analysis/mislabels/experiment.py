@@ -84,14 +84,11 @@ def run_experiment(
     matrix = np.asarray(matrix if len(chosen) == len(matrix) else matrix[np.ix_(chosen, chosen)])
     clusterings = Clusterings(matrix)
     # Each tree takes a copy of the matrix, so they grow one at a time, beside the other runs.
-    steps = (
-        [[partial(clusterings.tree, method) for method in LINKAGES]]
-        + [
-            [partial(clusterings.clusters, method, len(present), run)]  # type: ignore[list-item]
-            for method in METHODS[len(LINKAGES) :]
-            for run in range(RUNS)
-        ]
-    )
+    steps = [[partial(clusterings.tree, method) for method in LINKAGES]] + [
+        [partial(clusterings.clusters, method, len(present), run)]
+        for method in METHODS[len(LINKAGES) :]
+        for run in range(RUNS)
+    ]
     in_threads(lambda series: [step() for step in series], steps)
 
     mismatches, labellings = [], {"original": dict.fromkeys(range(RUNS), labels)}
