@@ -44,7 +44,7 @@ THEIR_ZOOM = """async (span) => {
 
 def ours(page, project, station):
     with Server(project) as server:
-        page.goto(f"{server.url}timeline?stations={station}")
+        page.goto(f'{server.url}timeline?stations=["{station}"]')
         page.click("[data-cancel-job]")
         page.wait_for_selector("[data-forget-job]")
         settle(page)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..parallel import in_threads
 from .views import Floats, View, embed, gaussian, laplacian, standardised
 
 ID_NAME = re.compile(r"(^|[\W_])(id|evid|orid|index|row)$|^unnamed|^eventid$", re.IGNORECASE)
@@ -34,12 +35,14 @@ def named_columns(columns: Mapping[str, NDArray[Any]] | None, count: int) -> Flo
 
 def informative(table: Floats, seconds: Floats) -> Floats:
     """Standard scores of the columns that vary and are not ids, with NaN for blanks."""
-    kept = []
-    for column in table.T:
+
+    def scores(column: Floats) -> Floats | None:
         values = np.where(np.isfinite(column), column, np.nan)
         known = values[~np.isnan(values)]
-        if len(known) and np.ptp(known) > 0 and not is_identifier(values, seconds):
-            kept.append(_standard_scores(values, known))
+        telling = len(known) and np.ptp(known) > 0 and not is_identifier(values, seconds)
+        return _standard_scores(values, known).astype(np.float32) if telling else None
+
+    kept = [column for column in in_threads(scores, table.T) if column is not None]
     return np.array(kept, np.float32).reshape(len(kept), len(table)).T
 
 
@@ -70,11 +73,13 @@ def copies_label(values: Floats, labels: NDArray[np.integer]) -> bool:
 def column_views(table: Floats, labels: NDArray[np.integer], weight: float) -> list[View]:
     """The columns together, both plain and stretched by how telling each is; and one by one."""
     labelled = labels >= 0
-    honest = [not copies_label(column[labelled], labels[labelled]) for column in table.T]
+    honest = in_threads(
+        lambda column: not copies_label(column[labelled], labels[labelled]), table.T
+    )
     if not any(honest):
         return []
     scores = np.nan_to_num(table[:, honest])
-    ranks = np.array([_ranks(column) for column in scores.T]).T
+    ranks = np.array(in_threads(_ranks, scores.T)).T
     member = labels[:, None] == np.unique(labels[labelled])
     between = ((member.T @ standardised_columns(ranks)) ** 2 / member.sum(axis=0)[:, None]).sum(0)
     telling = between / max(labelled.sum(), 1) + 1e-6

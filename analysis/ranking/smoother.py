@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import solve_triangular
 
+from ..parallel import in_threads
 from .columns import column_views
 from .evidence import Evidence
 from .views import LANDMARKS, Floats, Places, View, spread_evenly
@@ -127,10 +128,13 @@ class Smoother:
         sets = np.c_[self.fitted, neighbours[self.fitted, : LOOK_ALIKES - 1]]
         alike = labels[sets] == labels[self.fitted, None]
         unit, weights = np.eye(sets.shape[1]), np.empty(sets.shape)
-        for part in np.array_split(np.arange(len(sets)), len(sets) // 256 + 1):
+
+        def solve(part: Places) -> None:
             rows = self.whitened[place[sets[part]]] * alike[part, :, None]
             kept = (1 + 1e-4) * unit - rows @ rows.transpose(0, 2, 1)
             weights[part] = -np.linalg.solve(kept, unit[0])
+
+        in_threads(solve, np.array_split(np.arange(len(sets)), len(sets) // 512 + 1))
         weights[:, 0] += 1 / (1 - self.leverage)
         cells = (self.fitted.repeat(sets.shape[1]), sets.ravel())
         return sparse.csr_array((weights.ravel(), cells), (count, count))
