@@ -79,6 +79,16 @@ class Tree:
         )
 
 
+@dataclass(frozen=True)
+class _Condensed:
+    """fastcluster copies any array that it is given. With this, its copy is the only one."""
+
+    rows: list[NDArray[np.floating]]
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[np.float64]:
+        return np.concatenate(self.rows, dtype=float)
+
+
 def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -> Tree:
     """Cluster a square or condensed matrix.
 
@@ -91,9 +101,8 @@ def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -
         raise AnalysisError("There is nothing to cluster.")
     square = dissimilarities.ndim == 2
     rows = [row[i + 1 :] for i, row in enumerate(dissimilarities)] if square else [dissimilarities]
-    condensed = np.concatenate(rows, dtype=float)  # the only copy, which the linkage then uses up
-    if not np.isfinite(condensed.sum()):
+    if not all(np.isfinite(row).all() for row in rows):
         raise AnalysisError("Clustering needs a finite dissimilarity for every pair.")
-    if not len(condensed):
+    if not len(rows[0]):
         return Tree(np.empty((0, 4)))
-    return Tree(fastcluster.linkage(condensed, method, preserve_input=False))
+    return Tree(fastcluster.linkage(_Condensed(rows), method, preserve_input=False))
