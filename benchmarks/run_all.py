@@ -11,7 +11,9 @@ from pathlib import Path
 USUAL = (
     "review",
     "importing",
+    "ranking_speed",
     "scale",
+    "scale_zoom",
     "tremor",
     "tremor_pages",
     "patterns",
