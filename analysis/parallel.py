@@ -74,7 +74,7 @@ def client_of(address: str) -> Any:
         workers = client.nthreads()
     except ImportError as error:
         raise AnalysisError(
-            'A scheduler needs Dask. Install it with: pip install "tremorlens[dask]"'
+            "A scheduler needs Dask. Install it with: pip install distributed"
         ) from error
     except (OSError, ValueError) as error:
         _connect.cache_clear()
