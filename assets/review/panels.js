@@ -8,6 +8,8 @@
   const box = (id) => document.getElementById(id);
   const count = (value) => value.toLocaleString("en");
   const percent = (share) => (share > 0.995 ? ">99%" : share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+  // Long ids, such as times or URIs, differ at the end.
+  const ending = (id) => (id.length > 11 ? `…${id.slice(-9)}` : id);
   const kbd = (key) => el("kbd", {}, key);
 
   (tremorlens.review ??= {}).Panels = class {
@@ -74,7 +76,7 @@
             "data-event": row.id,
             title: `${row.id}\n${row.time ?? ""}`,
           },
-          el("span", {}, (byTime && row.time?.slice(0, 10)) || row.id),
+          el("span", {}, (byTime && row.time?.slice(0, 10)) || ending(row.id)),
           el("span", {}, row.label >= 0 && this.chip(row.label)),
           el("span", {}, other && this.chip(row.suggested)),
           el("span", {}, MARKS[row.status] ?? (row.score == null ? "" : percent(row.score))),

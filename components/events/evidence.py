@@ -156,7 +156,7 @@ def evidence_figure(exhibit: Exhibit, names: Sequence[str], colours: Sequence[st
         if "axis" in name:
             axis["automargin"] = False
     legend = {"x": 1, "xanchor": "right", "font": {"size": 10}, "itemwidth": 30}
-    margin = {"l": 78, "r": 8, "t": 26, "b": 70 if exhibit.features else 36, "autoexpand": False}
+    margin = {"l": 92, "r": 8, "t": 26, "b": 70 if exhibit.features else 36, "autoexpand": False}
     return {
         "data": traces,
         "layout": layout | {"template": TEMPLATE, "legend": legend, "margin": margin},
