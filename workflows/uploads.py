@@ -17,6 +17,7 @@ from .project import Project, kind_module
 
 MAX_BYTES = 8 * 1024**3
 MAX_FILES = 100_000
+ID = re.compile("[0-9a-f]{32}")  # nothing else in that folder is ours to delete
 KEEP_S = 24 * 3600
 TOO_LARGE = (
     f"An upload can hold {MAX_BYTES >> 30} GB and {MAX_FILES:,} files. "
@@ -26,10 +27,10 @@ TOO_LARGE = (
 
 
 class Upload:
-    """The browser makes up the id, and sends one file at a time."""
+    """The page makes up the id, and the browser sends one file at a time."""
 
     def __init__(self, project: Project, id: str) -> None:
-        if not re.fullmatch(r"[a-z0-9]{6,40}", id):
+        if not ID.fullmatch(id):
             raise InputError("That is not an upload.")
         self.id = id
         self.folder = project.path / "uploads" / id
@@ -59,7 +60,7 @@ class Upload:
 
     def _clear_abandoned(self) -> None:
         for folder in self.folder.parent.glob("*"):
-            if time.time() - folder.stat().st_mtime > KEEP_S:
+            if ID.fullmatch(folder.name) and time.time() - folder.stat().st_mtime > KEEP_S:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def files(self) -> list[Path]:

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -7,6 +8,8 @@ from tremorlens.server.factory import create_app
 from tremorlens.server.hosting import Hosting
 from tremorlens.workflows import InputError
 from tremorlens.workflows.access import Reach
+
+UPLOAD = "/api/uploads/" + "a" * 32
 
 
 @pytest.fixture
@@ -54,7 +57,7 @@ def test_a_read_only_account_exports_and_changes_nothing(events):
     client.get(f"/sign-in?key={events.project.accounts.add('guest', read_only=True)}")
     assert b"e0" in client.get("/api/export?dataset=small&format=csv").data
     assert "read-only" in client.post("/api/decisions", json=decision()).json["refused"]["1"]
-    assert "read-only" in client.put("/api/uploads/abcdef?name=a.csv", data="a").json["error"]
+    assert "read-only" in client.put(UPLOAD + "?name=a.csv", data="a").json["error"]
     assert events.decisions() == []
     events.decide("e0", "LP", "first")  # the account does not linger after its request
 
@@ -87,7 +90,7 @@ def test_a_malformed_decision_is_refused_and_does_not_block_the_outbox(events, c
 
 @pytest.mark.parametrize("name", ["../a", "/a", "a/../../b", "..\\a", "C:a", ""])
 def test_an_upload_stays_in_its_folder(events, name):
-    answer = client_of(events).put("/api/uploads/abcdef", query_string={"name": name}, data="x")
+    answer = client_of(events).put(UPLOAD, query_string={"name": name}, data="x")
     assert answer.status_code == 400 and not (events.root / "uploads").exists()
 
 
@@ -104,3 +107,12 @@ def test_a_browser_reaches_only_what_was_allowed(tmp_path):
             reach.files(str(path))
     with pytest.raises(InputError, match="--allow-fdsn"):
         reach.check_service("http://127.0.0.1:2")
+
+
+def test_only_abandoned_uploads_are_cleared(events):
+    ours, theirs = events.root / "uploads" / ("b" * 32), events.root / "uploads" / "fieldwork"
+    for folder in (ours, theirs):
+        folder.mkdir(parents=True)
+        os.utime(folder, (0, 0))
+    assert client_of(events).put(UPLOAD + "?name=a.csv", data="a").status_code == 200
+    assert theirs.exists() and not ours.exists()

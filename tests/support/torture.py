@@ -59,7 +59,7 @@ def kill_repeatedly(folder, rounds, seed=0):
     for round_number in range(rounds):
         size = len(Project.open(events.root).events())
         server = Server(events.root, own_group=True)
-        upload, table = f"upload{round_number}", feature_table(size + GROWTH).to_csv(index=False)
+        upload, table = f"{round_number:032x}", feature_table(size + GROWTH).to_csv(index=False)
         call(f"{server.url}api/uploads/{upload}?name=table.csv", table.encode(), "PUT")
         before = set(events.root.glob("datasets/*"))
         callback(server.url, "import-form", {"kind": "events", "name": "small"}, [upload])
