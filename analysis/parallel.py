@@ -25,7 +25,8 @@ CONNECT_TIMEOUT_S = 5
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply ``work`` to every item on this machine, and return the results in order."""
-    return list(_on_this_machine(work, ((item,) for item in items)))
+    tasks = [(item,) for item in items]
+    return [work(*tasks[0])] if len(tasks) == 1 else list(_on_this_machine(work, tasks))
 
 
 def spread(work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
@@ -43,13 +44,19 @@ def _on_this_machine(
 ) -> Iterator[Result]:
     tasks = iter(tasks)
     first = list(islice(tasks, 2))
-    if len(first) < 2:
-        yield from (work(*task) for task in first)
-        return
-    # Each thread has a core, so BLAS must not start threads of its own.
+    # Each thread has a core, so BLAS must not start threads of its own. They would also add up in
+    # another order than a cluster's workers do.
     with threadpool_limits(1):
+        if len(first) < 2:
+            yield from (work(*task) for task in first)
+            return
         pool = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")
         yield from pool(delayed(work)(*task) for task in chain(first, tasks))
+
+
+def _on_one_core(work: Callable[..., Result], *task: Any) -> Result:
+    with threadpool_limits(1):
+        return work(*task)
 
 
 def _on_cluster(
@@ -57,7 +64,7 @@ def _on_cluster(
 ) -> Iterator[Result]:
     with parallel_config("dask", client=client_of(address)):
         pool = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
-    yield from pool(delayed(work)(*task) for task in tasks)
+    yield from pool(delayed(_on_one_core)(work, *task) for task in tasks)
 
 
 @cache

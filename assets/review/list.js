@@ -55,6 +55,11 @@
       this.moveTo(this.cursor);
     }
 
+    keepOnly(rows) {
+      const offered = new Set(rows.map(({ id }) => id));
+      this.rows = this.rows.filter(({ id }, at) => at < this.settled || offered.has(id));
+    }
+
     extend(rows) {
       const known = new Set(this.rows.map(({ id }) => id));
       this.rows.push(...rows.filter(({ id }) => !known.has(id)));

@@ -69,7 +69,8 @@
         try {
           // What an earlier visit left unsent comes first, or its events would be offered again.
           if (!this.answer && this.unsaved().length) throw new Error("Saving earlier decisions…");
-          const answer = await this.ask("queue", { skip: list.settledIds(), current: list.current?.id });
+          const planned = list.upcoming(AHEAD).map((at) => list.rows[at].id);
+          const answer = await this.ask("queue", { skip: list.settledIds(), current: list.current?.id, planned });
           if (list === this.list && this.root.isConnected) this.take(answer);
         } catch (error) {
           [this.trouble, this.refreshAgain] = [error.message, true];
@@ -87,6 +88,7 @@
         if (this.firstId) this.list.visit(this.firstId);
       }
       [this.answer, this.better, this.trouble] = [answer, answer.rows, ""];
+      this.list.keepOnly(answer.rows); // the rest may have gone to another reviewer
       if (this.panels.actions(answer.classes)) {
         this.shown = null;
         this.deck.outdate();
@@ -131,7 +133,7 @@
         moved = true;
       }
       this.show(list.current);
-      if (moved) this.drawList(true);
+      if (moved || this.better) this.drawList(moved);
       clearTimeout(this.later);
       this.later = setTimeout(() => {
         const rival = this.better && list.unvisited(this.better)[0];

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...workflows.events.dataset import EventsDataset
+from ...workflows.events.dealing import OFFERED
 from ...workflows.events.judging import Verdicts
 from ...workflows.events.lists import LISTS, listed
 from ..page import View
 from .options import query_of, verdicts_of
 
-ROWS_AT_ONCE = 60
 UNDO_DEPTH = 200
 
 
@@ -44,21 +44,24 @@ def _undoable(dataset: EventsDataset, reviewer: str) -> list[dict[str, Any]]:
 
 
 def next_rows(
-    view: View, reviewer: str, skip: np.ndarray, on_screen: Sequence[int], browsing: bool
+    view: View, reviewer: str, skip: np.ndarray, place: tuple[Sequence[int], Sequence[int]] | None
 ) -> dict[str, Any]:
-    """The best of the list that the browser has not been through, and how far the review is."""
+    """The best of the list that the browser has not been through, and how far the review is.
+
+    ``place`` is the row on screen and those planned next. Scrolling far down the list gives none,
+    and takes nothing from other reviewers.
+    """
     dataset, query = view.dataset, query_of(view, reviewer)
     verdicts, chosen = verdicts_of(view, query), LISTS[query.list]
     state, blind = verdicts.state, bool(chosen.mode)
     everything = listed(dataset, verdicts, query)
     unseen = everything[~np.isin(everything, skip)]
-    dealt = chosen.shared and not browsing  # scrolling far down takes nothing from others
-    rows = dataset.dealer.deal(reviewer, unseen, on_screen) if dealt else unseen
+    rows = dataset.dealer.deal(reviewer, unseen, *place) if chosen.shared and place else unseen
     filtered = not blind and (query.label or query.suggested or query.text.strip())
     when_empty = "No event matches the filters." if filtered else chosen.when_empty
     answer = {
-        "rows": [entry(dataset, verdicts, row, blind) for row in rows[:ROWS_AT_ONCE]],
-        **{"more": len(rows) > ROWS_AT_ONCE, "total": len(everything), "mode": chosen.mode},
+        "rows": [entry(dataset, verdicts, row, blind) for row in rows[:OFFERED]],
+        **{"more": len(rows) > OFFERED, "total": len(everything), "mode": chosen.mode},
         "whenEmpty": "The rest is with other reviewers." if len(rows) < len(unseen) else when_empty,
         "classes": [
             {"code": code, "name": name, "colour": colour}

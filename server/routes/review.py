@@ -27,13 +27,10 @@ def _json(answer: dict[str, Any]) -> Response:
 def next_rows() -> Response:
     view, sent = _view()
     # The address may name an event that does not exist; its card says so, and the list goes on.
-    skip, on_screen = view.dataset.rows(sent["skip"]), view.dataset.rows([sent.get("current")])
-    browsing = bool(sent.get("browsing"))
-    return _json(
-        queue.next_rows(
-            view, acting_name(str(sent["reviewer"])), np.array(skip, dtype=int), on_screen, browsing
-        )
-    )
+    rows = view.dataset.rows
+    place = rows([sent.get("current")]), rows(sent.get("planned", ()))
+    reviewer, skip = acting_name(str(sent["reviewer"])), np.array(rows(sent["skip"]), dtype=int)
+    return _json(queue.next_rows(view, reviewer, skip, None if sent.get("browsing") else place))
 
 
 @blueprint.post("/review/card")
