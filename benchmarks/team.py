@@ -22,7 +22,7 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.events.demo import add_demo
 
 REVIEWERS = 20
-PAUSE_S = (1, 3)
+PAUSE_S = (1, 2)
 ANALYSIS = """
 import shutil, sys
 from tremorlens.workflows import Project

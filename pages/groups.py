@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from ..components.events.thumbnails import waveform_thumbnail
 from ..components.widgets import button, class_chip, empty, field, page_header, segments, select
 from ..workflows.access import acting_name
 from ..workflows.events.dataset import EventsDataset
@@ -34,10 +35,12 @@ def _tile(view: View, verdicts: Verdicts, row: int, lens: Lens, top_hz: float, t
     dataset, state = view.dataset, verdicts.state
     event_id, picture = dataset.stored.ids[row], thumbnail(dataset, row, lens, top_hz)
     image: Any = html.Small(verdicts.reason(row))
-    if picture.get("image", "").startswith("data:image/png"):
+    if "image" in picture:
         image = html.Img(src=picture["image"], alt="")
     elif picture:
-        image = html.I(className="wiggle", style={"maskImage": f"url({picture['image']})"})
+        image = html.I(
+            className="wiggle", style={"maskImage": f"url({waveform_thumbnail(picture['path'])})"}
+        )
     chance = verdicts.ranking.probabilities[row, to] if verdicts.ranking and to >= 0 else None
     remark = state.status(row) or (f"{chance:.0%} {state.classes.names[to]}" if chance else "")
     head = html.Span(

@@ -3,11 +3,12 @@
 (() => {
   "use strict";
   const { el } = tremorlens;
-  const DRAWN = 4;
-  const PLOTS = 6;
+  const DRAWN = 3;
+  const PLOTS = 5;
   const KEPT = 40;
   const FETCHES = 3;
   const RETRY_MS = 300;
+  const nextFrame = () => new Promise(requestAnimationFrame);
   const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
   /** load(id) gives {facts, figure}; mayLoad(id) is false while a decision on it is on its way. */
@@ -16,6 +17,8 @@
     loading = new Map();
     plots = [];
     wanted = [];
+    /** Until the event last shown has been painted, a promise of that. */
+    unpainted = null;
 
     constructor(box, config, { load, mayLoad, onChange, onError, onNewPlot }) {
       Object.assign(this, { box, config, load, mayLoad, onChange, onError, onNewPlot });
@@ -67,6 +70,11 @@
       try {
         while (!window.Plotly) await sleep(20);
         for (let card; this.box.isConnected && (card = this.undrawn()); await sleep(0)) {
+          // Drawing blocks the page, so the event that was just shown gets to the screen first.
+          if (this.unpainted && card.id !== this.wanted[0]) {
+            await this.unpainted;
+            continue;
+          }
           const plot = this.sparePlot();
           const isNew = !plot.dataset.event;
           const size = { width: this.box.clientWidth, height: this.box.clientHeight };
@@ -93,16 +101,22 @@
       const free = this.plots.findIndex((plot) => plot !== this.visible && !soon.includes(plot));
       const [plot] =
         this.plots.length < PLOTS
-          ? [this.box.appendChild(el("div", { class: "event-plot off-screen" }))]
+          ? [this.box.appendChild(el("div", { class: "event-plot off-screen", "aria-hidden": "true" }))]
           : this.plots.splice(free, 1);
       this.plots.push(plot);
       return plot;
     }
 
     show({ plot }) {
-      this.visible?.classList.add("off-screen");
+      for (const one of [this.visible, plot]) {
+        one?.classList.toggle("off-screen", one !== plot);
+        one?.setAttribute("aria-hidden", one !== plot);
+      }
       this.visible = plot;
-      plot.classList.remove("off-screen");
+      const frames = nextFrame().then(nextFrame).then(() => sleep(0)).then(() => {
+        if (this.unpainted === frames) this.unpainted = null;
+      });
+      this.unpainted = frames;
     }
 
     close() {

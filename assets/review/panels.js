@@ -10,6 +10,14 @@
   const percent = (share) => (share > 0.995 ? ">99%" : share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
   // Long ids, such as times or URIs, differ at the end.
   const ending = (id) => (id.length > 11 ? `…${id.slice(-9)}` : id);
+  const SVG = "http://www.w3.org/2000/svg";
+  function sparkline(d) {
+    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(SVG, tag));
+    svg.setAttribute("viewBox", "0 0 1000 200");
+    svg.setAttribute("preserveAspectRatio", "none");
+    svg.appendChild(path).setAttribute("d", d);
+    return svg;
+  }
   const kbd = (key) => el("kbd", {}, key);
 
   (tremorlens.review ??= {}).Panels = class {
@@ -130,7 +138,7 @@
           "button",
           { class: "neighbour", "data-event": other.id, title: `${other.id}\n${other.time}\n${other.channel ?? ""}` },
           el("span", {}, this.chip(other.label), MARKS[other.status], el("small", {}, other.dissimilarity.toPrecision(2))),
-          other.image ? el("i", { class: "wiggle", style: `mask-image:url(${other.image})` }) : el("small", {}, other.id),
+          other.path ? sparkline(other.path) : el("small", {}, other.id),
         );
       const heading = facts.neighbours.length > 0 && el("h3", {}, "Nearest events");
       box("event-neighbours").replaceChildren(heading || "", ...facts.neighbours.map(tile));
@@ -175,7 +183,8 @@
     veil(message, final = false) {
       const veil = box("event-veil");
       if (veil.textContent !== message) veil.textContent = message;
-      veil.parentNode.dataset.state = !message ? "shown" : final ? "empty" : "waiting";
+      const state = !message ? "shown" : final ? "empty" : "waiting";
+      if (veil.parentNode.dataset.state !== state) veil.parentNode.dataset.state = state;
     }
 
     /** Say that a key did nothing, and why. */

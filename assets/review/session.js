@@ -132,8 +132,11 @@
         this.better = null;
         moved = true;
       }
+      const before = this.shown;
       this.show(list.current);
-      if (moved || this.better) this.drawList(moved);
+      const follow = moved || before !== this.shown;
+      // The list can wait a frame; the event cannot.
+      if (follow || this.better) Promise.resolve(deck.unpainted).then(() => this.root.isConnected && this.drawList(follow));
       clearTimeout(this.later);
       this.later = setTimeout(() => {
         const rival = this.better && list.unvisited(this.better)[0];
@@ -161,7 +164,6 @@
       this.deck.show(card);
       this.panels.event(card.facts);
       this.panels.veil("");
-      this.drawList(true);
       tremorlens.setParams({ event: card.id });
       requestAnimationFrame(() => (this.painted = card === this.shown || this.painted));
     }

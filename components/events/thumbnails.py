@@ -18,13 +18,17 @@ def _uri(kind: str, content: bytes) -> str:
     return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 
-def waveform_thumbnail(wiggle: Wiggle, window_s: Window) -> str:
-    """Black on clear; pages use it as a mask, to take the theme's ink."""
+def waveform_path(wiggle: Wiggle, window_s: Window) -> str:
+    """An SVG path in a box of ``WIDTH`` by ``HEIGHT``."""
     known = np.isfinite(wiggle.values)
     x = (wiggle.times_s[known] - window_s[0]) / (window_s[1] - window_s[0]) * WIDTH
     y = (1 - wiggle.values[known]) * HEIGHT / 2
     pens = np.where(np.r_[False, known[:-1]][known], "L", "M")
-    path = "".join(map("{}{} {}".format, pens.tolist(), *np.array([x, y], dtype=int).tolist()))
+    return "".join(map("{}{} {}".format, pens.tolist(), *np.array([x, y], dtype=int).tolist()))
+
+
+def waveform_thumbnail(path: str) -> str:
+    """Black on clear; pages use it as a mask, to take the theme's ink."""
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
         f'preserveAspectRatio="none"><path d="{path}" fill="none" stroke="#000" '

@@ -25,18 +25,19 @@ BLIND = "Judge it from the signal alone: its label and the suggestion are hidden
 
 
 def thumbnail(dataset: EventsDataset, row: int, lens: Lens, top_hz: float = 0) -> dict[str, str]:
-    """The event's leading record: a waveform, or given ``top_hz`` a spectrogram."""
+    """The event's leading record: a waveform ``path``, or given ``top_hz`` an ``image``."""
     records = exhibits.records_of(dataset, row)
     if not records:
         return {}
     record = records[exhibits.leading(records, lens.channel)]
     window_s = exhibits.window_for([record], lens.window_s)
     if top_hz and (picture := shown.sonogram(record, window_s, thumbnails.COLUMNS)):
-        image = thumbnails.spectrogram_thumbnail(picture, top_hz)
-    else:
-        wiggle = shown.wiggle(record, lens.band, window_s, thumbnails.POINTS)
-        image = thumbnails.waveform_thumbnail(wiggle, window_s)
-    return {"image": image, "channel": record.channel}
+        return {
+            "image": thumbnails.spectrogram_thumbnail(picture, top_hz),
+            "channel": record.channel,
+        }
+    wiggle = shown.wiggle(record, lens.band, window_s, thumbnails.POINTS)
+    return {"path": thumbnails.waveform_path(wiggle, window_s), "channel": record.channel}
 
 
 def _history(dataset: EventsDataset, verdicts: Verdicts, row: int) -> list[dict[str, Any]]:
