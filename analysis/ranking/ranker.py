@@ -7,6 +7,7 @@ from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ..errors import AnalysisError
 from .contract import Detector, Labels
@@ -108,6 +109,7 @@ class Ranker:
             code = np.r_[np.where(used, np.cumsum(used) - 1, -1), -1]
             original, current = code[labels.original[rows]], code[labels.current[rows]]
             compact = Labels(original, current, labels.reviewed[rows], int(used.sum()))
-            with self._lock:
+            # The products are too small to gain from BLAS threads, which would crowd the server.
+            with self._lock, threadpool_limits(1):
                 result[:, used] = self._detector.probabilities(compact)
         return result
