@@ -79,7 +79,7 @@ def test_a_command_says_when_no_scheduler_answers(tmp_path):
     assert ended.stderr.decode().startswith(f"Error: No Dask scheduler answers at {address}")
 
 
-def test_a_missing_extra_is_named(monkeypatch):
+def test_a_missing_dask_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(AnalysisError, match=r"tremorlens\[dask\]"), use_scheduler("unused"):
+    with pytest.raises(AnalysisError, match="pip install distributed"), use_scheduler("unused"):
         pass
