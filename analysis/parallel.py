@@ -5,13 +5,16 @@ and are spread over threads here.
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
 
 from .errors import AnalysisError
 
@@ -23,10 +26,24 @@ SCHEDULER_VARIABLE = "TREMORLENS_SCHEDULER"
 CONNECT_TIMEOUT_S = 5
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes longer than many a task, and only an import can add one."""
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply ``work`` to every item on this machine, and return the results in order."""
-    tasks = [(item,) for item in items]
-    return [work(*tasks[0])] if len(tasks) == 1 else list(_on_this_machine(work, tasks))
+    items = list(items)
+    if len(items) == 1:
+        return [work(items[0])]
+    # Not through joblib, which would add the 10 ms between its polls to each of many short calls.
+    with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(work, items))
 
 
 def spread(work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
@@ -46,7 +63,7 @@ def _on_this_machine(
     first = list(islice(tasks, 2))
     # Each thread has a core, so BLAS must not start threads of its own. They would also add up in
     # another order than a cluster's workers do.
-    with threadpool_limits(1):
+    with one_blas_thread():
         if len(first) < 2:
             yield from (work(*task) for task in first)
             return
@@ -55,7 +72,7 @@ def _on_this_machine(
 
 
 def _on_one_core(work: Callable[..., Result], *task: Any) -> Result:
-    with threadpool_limits(1):
+    with one_blas_thread():
         return work(*task)
 
 

@@ -164,7 +164,6 @@
           const extra = { ...size, dataset: this.setup.dataset, start: iso(span[0]), end: iso(span[1]) };
           for (const [name, value] of Object.entries(extra)) query.set(name, value);
           const { data, layout } = await api(`timeline/figure?${query}`);
-          // The overview's dcc.Graph loads Plotly.
           while (!window.Plotly) await new Promise((resume) => setTimeout(resume, 20));
           const strips = layout.meta.strips.map(([title, codes]) => [title, JSON.parse(codes)]);
           this.meta = { ...layout.meta, strips };

@@ -1,12 +1,12 @@
-"""Start-up, and how soon each page shows a result: ``pages.py [PROJECT]``, by default the demo."""
+"""Start-up, and how soon each page is drawn, on a small project and one ten times as large."""
 
-import subprocess
-import sys
+import statistics
 import tempfile
 import time
 from pathlib import Path
 
-from timing import ROOT, best_of, duration, print_row
+from inputs import SCALES, write_inputs
+from timing import duration, print_row, print_table, run_command
 
 from support.browser import Server, chromium, new_page, settle
 from support.review import on_screen
@@ -14,6 +14,7 @@ from tremorlens.pages.shell import all_pages
 from tremorlens.workflows import Project
 from tremorlens.workflows.demo import open_demo
 
+DATASETS = {"patterns": "air", "rare": "earthquakes"}
 # Seconds from asking for a page until a frame with its text, and until all its figures are drawn.
 VISIT = """async (address) => {
     const frame = () => new Promise(requestAnimationFrame);
@@ -32,37 +33,51 @@ VISIT = """async (address) => {
 
 
 def start_up(browser, project):
-    page = new_page(browser)
-    start = time.perf_counter()
-    with Server(project.path) as server:
+    """The seconds of each start after the first, at one address and in one browser profile."""
+    page, server, laps = new_page(browser), Server(project.path), []
+    for _ in range(6):
+        page.goto("about:blank")
+        server.kill()
+        start = time.perf_counter()
+        server.start()
         page.goto(server.url, wait_until="commit")
         on_screen(page)
-        seconds = time.perf_counter() - start
+        laps.append(time.perf_counter() - start)
+        time.sleep(1)
+    page.close()
+    server.kill()
+    return laps[1:]
+
+
+def addresses(project):
+    for entry in all_pages():
+        name = DATASETS.get(entry.path, "tremor" if "series" in entry.kinds else "events")
+        for tab in entry.tabs(project.dataset(name)) or [""]:
+            yield f"{entry.title}, {tab}".strip(", "), f"{entry.path}?dataset={name}&tab={tab}"
+
+
+def visits(browser, folder, scale):
+    for command in write_inputs(folder, scale):
+        run_command(command, folder)
+    page, laps = new_page(browser), {}
+    with Server(folder / "project") as server:
+        page.goto(server.url + "classes")
+        settle(page)
+        for title, address in addresses(Project.open(folder / "project")):
+            first = page.evaluate(VISIT, address)
+            page.evaluate(VISIT, "classes")
+            laps[title] = [*map(duration, [*first, page.evaluate(VISIT, address)[1]])]
+        assert not page.problems, page.problems
         page.close()
-    return seconds
-
-
-def main(project):
-    helping = [sys.executable, ROOT / "app.py", "--help"]
-    seconds, _ = best_of(5, lambda: subprocess.run(helping, check=True, capture_output=True))
-    print_row("`--help`", seconds, "0.3 s")
-    with chromium() as browser:
-        times = [start_up(browser, project) for _ in range(3)]
-        print_row("Start to the first event drawn, later runs", min(times[1:]), "3 s")
-        with Server(project.path) as server:
-            page = new_page(browser)
-            page.goto(server.url + "classes")
-            settle(page)
-            print("\n| Page | First visit, with its analyses | Again: text | Again: all figures |")
-            print("|---|---|---|---|")
-            for entry in all_pages():
-                if project.records(*entry.kinds):
-                    first = page.evaluate(VISIT, entry.path)[1]
-                    page.evaluate(VISIT, "classes")
-                    laps = map(duration, [first, *page.evaluate(VISIT, entry.path)])
-                    print(f"| {entry.title} | {' | '.join(laps)} |", flush=True)
+    return laps
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Project.open(sys.argv[1], create=False) if sys.argv[1:] else open_demo(Path(scratch)))
+    print_row("`--help`", statistics.median(run_command("--help") for _ in range(5)), "0.3 s")
+    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        laps = start_up(browser, open_demo(Path(scratch, "demo")))
+        print_row("The demo, from start to its first event drawn", statistics.median(laps), "3 s")
+        results = [visits(browser, Path(scratch, str(scale)), scale) for scale in SCALES]
+    moments = ("first shown", "complete", "again")
+    headings = [f"{size}: {moment}" for size in ("Small", "Ten times") for moment in moments]
+    print_table(["Page", *headings], results)

@@ -19,10 +19,15 @@ USUAL = (
     "patterns",
     "rare_speed",
     "pages",
+    "commands",
 )
 ARGUMENTS = {"patterns": ["speed", "page"]}
-# Settings that would hold a peer to one core or to an older processor's instructions.
-HANDICAPS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# Settings that would hold a peer to one core or to an older processor's instructions, or have
+# Python compile every module again at each start.
+HANDICAPS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
+    "PYTHONDONTWRITEBYTECODE",
+)
 
 if __name__ == "__main__":
     environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}

@@ -3,6 +3,7 @@
 Commands import their workflows inside the function, so that ``--help`` answers at once.
 """
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -55,6 +56,8 @@ class ServeByDefault(click.Group):
 
 
 def main(args: list[str] | None = None) -> None:
+    # Nearly all that a command loads or reads stays, so looking for garbage often is time lost.
+    gc.set_threshold(100_000)
     group = ServeByDefault(
         "tremorlens",
         commands=commands_in(__name__),

@@ -18,6 +18,8 @@ from .report import ImportReport
 
 SCHEMA_VERSION = 1
 LOCK_WAIT_S = 15
+# No decision can be saved while another process reads, so a long log is read a part at a time.
+ROWS_PER_READ = 500
 
 SCHEMA = (
     "CREATE TABLE project AS SELECT lower(hex(randomblob(16))) AS id",
@@ -201,10 +203,14 @@ class Store:
 
     def decisions(self, dataset: int, after: int = 0) -> list[Decision]:
         """The log in order, from just past revision ``after``."""
-        with self.reading() as db:
-            rows = db.execute(
-                f"SELECT {DECISION_COLUMNS} FROM decisions "
-                "WHERE revision > ? AND dataset = ? ORDER BY revision",
-                (after, dataset),
-            )
-            return [Decision._make(row) for row in rows]
+        query = (
+            f"SELECT {DECISION_COLUMNS} FROM decisions "
+            f"WHERE revision > ? AND dataset = ? ORDER BY revision LIMIT {ROWS_PER_READ}"
+        )
+        log: list[Decision] = []
+        while True:
+            with self.reading() as db:
+                rows = db.execute(query, (log[-1].revision if log else after, dataset)).fetchall()
+            log += map(Decision._make, rows)
+            if len(rows) < ROWS_PER_READ:
+                return log

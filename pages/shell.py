@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 import dash_bootstrap_components as dbc
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html
 
+from ..components.figures import CONFIG
 from ..components.widgets import empty, field, notice
 from ..data.records import DatasetRecord
 from ..data.versions import versions
@@ -72,6 +73,7 @@ def layout() -> html.Div:
             html.Aside(sidebar, className="sidebar"),
             html.Main(id="page"),
             html.Div(id="messages", role="status"),
+            html.Div(dcc.Graph(config=CONFIG), hidden=True),  # makes Dash load Plotly at once
             *(dcc.Store(id=name) for name in ("route", "navigate", "message", "dataset", "shown")),
             dcc.Store(id="recent", storage_type="session", data=[]),
         ],

@@ -1,12 +1,18 @@
 """Runs the app under waitress."""
 
+import gc
 import logging
 import sys
+import threading
+import time
+from contextlib import suppress
 from typing import Any
 
 import waitress
 
-from ..workflows import InputError, Project
+from ..workflows import USER_ERRORS, InputError, Project
+from ..workflows.cache import NotReady, without_waiting
+from ..workflows.jobs import load_ahead
 from ..workflows.uploads import MAX_BYTES
 from .factory import create_app
 from .hosting import Hosting
@@ -16,6 +22,17 @@ THREADS = 64
 # Saving a decision gives up the interpreter at each SQL statement, and would wait Python's usual
 # 5 ms to get it back every time that another thread is computing.
 SWITCH_INTERVAL_S = 0.0002
+# Unless the first page needs a job, it has the processor to itself for this long.
+FIRST_PAGE_S = 2
+
+
+def _warm_up(project: Project) -> None:
+    """Rank the first events while the browser is still loading, if the slow steps are cached."""
+    with suppress(NotReady, *USER_ERRORS), without_waiting():
+        for record in project.records("events")[:1]:
+            project.dataset(record.name).prepare()
+        time.sleep(FIRST_PAGE_S)
+    load_ahead()
 
 
 def listen(project: Project, hosting: Hosting, port: int) -> Any:
@@ -23,6 +40,8 @@ def listen(project: Project, hosting: Hosting, port: int) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     app, host = create_app(project, hosting), hosting.host
+    gc.freeze()  # or a search of the libraries for garbage would stop every request for 0.1 s
+    threading.Thread(target=_warm_up, args=(project,), daemon=True).start()
     host = "127.0.0.1" if host == "localhost" else host  # which may name two addresses
     try:
         return waitress.create_server(

@@ -4,12 +4,14 @@ import atexit
 import logging
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Literal
 
+from ..analysis.parallel import SCHEDULER_VARIABLE
 from . import USER_ERRORS
 from .cache import digest
 from .dataset import Dataset
@@ -18,21 +20,51 @@ from .project import Project
 
 State = Literal["running", "done", "failed", "cancelled"]
 
+NICENESS = 10
+# Where forking is safe, jobs come from a process that has spent the seconds it takes to load these.
+FORKING = sys.platform == "linux"
+LOADED_AHEAD = (
+    *("workflows.jobs", "workflows.events.judging", "workflows.events.clusters"),
+    *("workflows.series.suspects", "workflows.patterns", "workflows.rare.engine"),
+    *("analysis.tremor.evaluation", "analysis.tremor.history", "analysis.rare.methods.registry"),
+)
+
 
 def step_back() -> None:
     """Lower this process's priority, so that reviewers never wait for an analysis."""
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(max(NICENESS - os.nice(0), 0))
+
+
+def _processes() -> Any:
+    if not FORKING:
+        return multiprocessing.get_context("spawn")
+    context, package = multiprocessing.get_context("forkserver"), __name__.partition(".")[0]
+    context.set_forkserver_preload([f"{package}.{name}" for name in LOADED_AHEAD])
+    return context
+
+
+def load_ahead() -> None:
+    """Get ready for the first job, in the background."""
+
+    def load() -> None:
+        step_back()  # on Linux, only this thread and the processes that it starts
+        _processes().Process().start()
+
+    if FORKING:
+        threading.Thread(target=load, daemon=True).start()
 
 
 def _work(
     pipe: Connection,
+    scheduler: str,
     project_path: Path,
     dataset: str | None,
     function: Callable[..., Any],
     arguments: dict[str, Any],
 ) -> None:
     step_back()
+    os.environ[SCHEDULER_VARIABLE] = scheduler
     try:
         project = Project.open(project_path)
         with listening(lambda *progress: pipe.send(("running", progress))):
@@ -56,28 +88,33 @@ class Job:
         self.state: State = "running"
         self.message = ""
         self.progress = ("Starting", 0, 0)
-        spawn = multiprocessing.get_context("spawn")
-        ours, theirs = spawn.Pipe(duplex=False)
-        self._process = spawn.Process(target=_work, args=(theirs, *work))
-        self._process.start()
-        theirs.close()
-        threading.Thread(target=self._follow, args=(ours,), daemon=True).start()
+        ours, theirs = _processes().Pipe(duplex=False)
+        scheduler = os.environ.get(SCHEDULER_VARIABLE, "")
+        self._process = _processes().Process(target=_work, args=(theirs, scheduler, *work))
+        self._follower = threading.Thread(target=self._follow, args=(ours, theirs), daemon=True)
+        self._follower.start()
 
-    def _follow(self, pipe: Connection) -> None:
+    def _follow(self, pipe: Connection, theirs: Connection) -> None:
         with pipe:
             try:
+                with theirs:
+                    self._process.start()  # may wait for the libraries, which no request should
+                if self.state == "cancelled":
+                    self._process.kill()
                 while (news := pipe.recv())[0] == "running":
                     self.progress = news[1]
             except (EOFError, OSError):
                 news = ("failed", "The work was stopped from outside, perhaps for lack of memory.")
         if self.state == "running":
             self.message, self.state = news[1], news[0]
-        self._process.join()
+        if self._process.pid:
+            self._process.join()
 
     def cancel(self) -> None:
         if self.state == "running":
             self.state = "cancelled"
-            self._process.kill()
+            if self._process.pid:
+                self._process.kill()
 
     def status(self) -> dict[str, Any]:
         stage, done, total = self.progress

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 import numpy as np
+import scipy  # scipy.optimize is slow to load, and loads when it is first used
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from ..errors import AnalysisError
 from ..hierarchy import Tree, build_tree
@@ -115,7 +115,7 @@ def match_clusters(clusters: Codes, labels: Codes) -> Codes:
     """
     classes = np.unique(labels[labels >= 0])
     table = cross_table(clusters, labels, (int(clusters.max()) + 1, int(labels.max()) + 1))
-    paired, partners = linear_sum_assignment(table[:, classes], maximize=True)
+    paired, partners = scipy.optimize.linear_sum_assignment(table[:, classes], maximize=True)
     class_of = np.full(len(table), -1)
     class_of[paired] = classes[partners]
     return class_of[clusters]

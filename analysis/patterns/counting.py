@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy  # scipy.stats is slow to load, and loads when it is first used
 
 from ..tremor import Array
 
@@ -78,7 +78,7 @@ def fisher(tallies: Array, weight: Array | float = 1.0) -> Array:
     table = [hits, cases - hits, outcomes - hits, total - cases - outcomes + hits]
     both, case_only, outcome_only, neither = np.rint(weight * np.array(table))
     total = both + case_only + outcome_only + neither
-    chances = hypergeom.sf(both - 1, total, both + outcome_only, both + case_only)
+    chances = scipy.stats.hypergeom.sf(both - 1, total, both + outcome_only, both + case_only)
     return np.nan_to_num(chances, nan=1)
 
 

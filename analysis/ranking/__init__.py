@@ -48,6 +48,7 @@ Beside the queue (see each function)
 from .contract import Detector, Labels
 from .evidence import SAMPLE_SIZE, Evidence
 from .findings import Duplicates, LookAlikes, Strangers, duplicates, like_no_class, look_alikes
+from .learning import Groundwork
 from .ranker import METHODS, Ranker, Ranking
 from .remaining import ErrorsLeft, Estimate, blind_order, errors_left
 from .sources import from_dissimilarities, from_features, from_waveforms
@@ -68,6 +69,7 @@ __all__ = [
     "ErrorsLeft",
     "Estimate",
     "Evidence",
+    "Groundwork",
     "Labels",
     "LookAlikes",
     "Ranker",

@@ -47,6 +47,12 @@ class Evidence:
     def n_events(self) -> int:
         return len(self.neighbours)
 
+    def nearest(self, count: int) -> NDArray[np.intp]:
+        """For each of ``rows``, the places in ``rows`` of its nearest events."""
+        place = np.zeros(self.n_events, np.intp)
+        place[self.rows] = np.arange(len(self.rows))
+        return place[self.neighbours[self.rows, :count]]
+
     def clusterings(self) -> Clusterings:
         """The paper's five clusterings of the sample, with their trees ready."""
         trees = {name: Tree(np.array(self.linkages[i])) for i, name in enumerate(LINKAGES)}

@@ -8,10 +8,12 @@ from the other in turn, under three accounts of the catalogue, and the decisions
 Arrays are (classes, events).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from .contract import Labels
 from .evidence import Evidence
@@ -25,7 +27,7 @@ from .fitting import (
     softmax,
 )
 from .groups import GroupScan
-from .smoother import Smoother, blend_views
+from .smoother import LOOK_ALIKES, Smoother, blend_views
 from .views import Floats, Places
 from .votes import ClusterVotes
 
@@ -64,6 +66,18 @@ EXPECTED_GROUPS = 2.0
 APART = 0.5
 # The scan covers the most confused pairs of classes: as many as fit this many events × pairs.
 PAIR_BUDGET, FEWEST_PAIRS, MOST_PAIRS = 20_000, 4, 20
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """The slow part of a ranking, which no decision changes."""
+
+    coordinates: Floats
+    apart: tuple[Floats, Places, Places]  # a sparse matrix by rows: values, columns, starts
+
+
+Keeper = Callable[[Places, Callable[[], Groundwork]], Groundwork]
+"""Given the labels before review and a way to lay their groundwork, gives it; as a cache does."""
 
 
 @dataclass(frozen=True)
@@ -125,11 +139,11 @@ class _Case:
 
 
 class Learner:
-    def __init__(self, evidence: Evidence, votes: ClusterVotes) -> None:
-        self._evidence, self._votes = evidence, votes
+    def __init__(self, evidence: Evidence, votes: ClusterVotes, keeper: Keeper) -> None:
+        self._evidence, self._votes, self._keeper = evidence, votes, keeper
         self._groups = GroupScan(evidence.surroundings, len(evidence.rows))
         self._given: Places | None = None
-        self._everyone: Smoother
+        self._everyone: Smoother | None = None
 
     def probabilities(self, labels: Labels) -> Floats:
         case = self._case(labels)
@@ -147,9 +161,11 @@ class Learner:
     def _case(self, labels: Labels) -> _Case:
         given = np.where(labels.reviewed, labels.original, labels.current)
         if self._given is None or (given != self._given).any():
-            self._prepare(given)
+            kept = self._keeper(given, lambda: self._lay_groundwork(given))
+            self._given, self._coordinates, self._everyone = given, kept.coordinates, None
+            self._apart = sparse.csr_array(kept.apart, (len(given), len(given)))
         labelled, reviewed = np.flatnonzero(labels.current >= 0), np.flatnonzero(labels.reviewed)
-        if not np.array_equal(labelled, self._everyone.fitted):
+        if self._everyone is None or not np.array_equal(labelled, self._everyone.fitted):
             self._everyone = Smoother(self._coordinates, labelled)
         classes = np.arange(labels.n_classes)[:, None]
         return _Case(
@@ -162,14 +178,11 @@ class Learner:
             reviewed_only=Smoother.local(self._coordinates, reviewed) if len(reviewed) else None,
         )
 
-    def _prepare(self, given: Places) -> None:
-        """The slow part, which no decision changes."""
-        evidence, self._given = self._evidence, None
-        neighbours = np.searchsorted(evidence.rows, evidence.neighbours[evidence.rows])
-        self._coordinates = blend_views(evidence, given)
-        self._everyone = Smoother(self._coordinates, np.flatnonzero(given >= 0))
-        self._apart = self._everyone.without_look_alikes(neighbours, given)
-        self._given = given
+    def _lay_groundwork(self, given: Places) -> Groundwork:
+        coordinates = blend_views(self._evidence, given)
+        everyone = Smoother(coordinates, np.flatnonzero(given >= 0))
+        apart = everyone.without_look_alikes(self._evidence.nearest(LOOK_ALIKES - 1), given)
+        return Groundwork(coordinates, (apart.data, apart.indices, apart.indptr))
 
     def _infer(self, case: _Case, account: Account) -> _Answer:
         reviewed, groups, table, sharpness = case.reviewed, EXPECTED_GROUPS, case.first_table, 1.0

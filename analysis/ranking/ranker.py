@@ -7,12 +7,12 @@ from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ..errors import AnalysisError
+from ..parallel import one_blas_thread
 from .contract import Detector, Labels
 from .evidence import Evidence
-from .learning import Learner
+from .learning import Keeper, Learner
 from .reasons import explain
 from .votes import ClusterVotes
 
@@ -56,13 +56,15 @@ class Ranking:
 
 
 class Ranker:
-    def __init__(self, evidence: Evidence, method: str = "learning") -> None:
+    def __init__(
+        self, evidence: Evidence, method: str = "learning", keeper: Keeper = lambda _, fit: fit()
+    ) -> None:
         if method not in METHODS:
             raise AnalysisError(f"Unknown ranking {method!r}. Choose from {', '.join(METHODS)}.")
         self.evidence, self.method = evidence, method
         self._voters = ClusterVotes(evidence)
         self._detector: Detector = (
-            self._voters if method == "paper" else Learner(evidence, self._voters)
+            self._voters if method == "paper" else Learner(evidence, self._voters, keeper)
         )
         self._lock = Lock()
 
@@ -110,6 +112,6 @@ class Ranker:
             original, current = code[labels.original[rows]], code[labels.current[rows]]
             compact = Labels(original, current, labels.reviewed[rows], int(used.sum()))
             # The products are too small to gain from BLAS threads, which would crowd the server.
-            with self._lock, threadpool_limits(1):
+            with self._lock, one_blas_thread():
                 result[:, used] = self._detector.probabilities(compact)
         return result

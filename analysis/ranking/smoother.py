@@ -125,7 +125,7 @@ class Smoother:
         count = len(labels)
         place = np.zeros(count, np.intp)
         place[self.fitted] = np.arange(len(self.fitted))
-        sets = np.c_[self.fitted, neighbours[self.fitted, : LOOK_ALIKES - 1]]
+        sets = np.c_[self.fitted, neighbours[self.fitted]]
         alike = labels[sets] == labels[self.fitted, None]
         unit, weights = np.eye(sets.shape[1]), np.empty(sets.shape)
 

@@ -17,8 +17,7 @@ class ClusterVotes:
     def __init__(self, evidence: Evidence) -> None:
         self._clusterings = evidence.clusterings()
         self._stand_in = np.asarray(evidence.stand_in)
-        nearest = evidence.neighbours[evidence.rows, :VOTING_NEIGHBOURS]
-        self._neighbours = np.searchsorted(evidence.rows, nearest)
+        self._neighbours = evidence.nearest(VOTING_NEIGHBOURS)
 
     def votes(self, current: NDArray[np.integer]) -> dict[str, NDArray[np.integer]]:
         """For each sound clustering, the class that it gives each event."""

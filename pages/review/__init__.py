@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 import dash_bootstrap_components as dbc
-from dash import dcc, html
+from dash import html
 
 from ...components.figures import CONFIG, save_buttons
 from ...components.widgets import button, field, notice, number, segments, select, settings
@@ -107,7 +107,6 @@ def layout(view: View) -> list[Any]:
         html.Div([_queue(view, query), html.Section(event, className="panel event")], id="desk"),
         _help(),
         html.Dialog(id="review-history"),
-        html.Div(dcc.Graph(config=CONFIG), hidden=True),  # makes Dash load Plotly
     ]
     # A new key makes React rebuild the boxes, so that the script starts afresh.
     data = {"data-dataset": dataset.name, "data-config": json.dumps(CONFIG)}

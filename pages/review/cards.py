@@ -16,7 +16,7 @@ from ...workflows.events.judging import Verdicts
 from ...workflows.events.lists import LISTS
 from ...workflows.events.state import NO_LABEL, LabelState
 from ..page import View
-from .options import lens_of, query_of, verdicts_of
+from .options import lens_of, query_of
 from .queue import entry
 
 NEIGHBOURS_SHOWN = 6
@@ -82,8 +82,8 @@ def _columns(dataset: EventsDataset, row: int) -> str:
 
 def card(view: View, row: int) -> dict[str, Any]:
     dataset, query, lens = view.dataset, query_of(view), lens_of(view)
-    verdicts, blind = verdicts_of(view, query), bool(LISTS[query.list].mode)
-    state, classes = verdicts.state, verdicts.state.classes
+    verdicts = dataset.judge.verdicts_on(row, query.method, query.threshold)
+    state, classes, blind = verdicts.state, verdicts.state.classes, bool(LISTS[query.list].mode)
     compared = range(len(classes)) if blind else [state.current[row], verdicts.alternative[row]]
     exhibit = exhibits.exhibit(dataset, state, row, lens, compared)
     facts = entry(dataset, verdicts, row, blind) | {"revision": state.revision}

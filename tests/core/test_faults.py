@@ -127,6 +127,8 @@ def test_a_killed_job_says_so_and_can_be_run_again(events):
 
     jobs = Jobs(events.project)
     job = jobs.start(type(events).prepare, events, {})
+    while not job._process.pid:
+        time.sleep(0.001)
     job._process.kill()
     assert ended(job) == "failed" and "stopped" in job.message
     jobs.forget(job.id)

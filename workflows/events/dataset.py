@@ -102,9 +102,8 @@ class EventsDataset(Dataset):
         return Audit(self, self._store)
 
     def prepare(self) -> None:
-        """Compare the events now, if that is not cached yet. Everything after it is quick."""
-        if self.judge.has_signals:
-            self.judge.evidence()
+        """Compare and rank the events now, if that is not cached yet. Everything after it is quick."""
+        self.judge.verdicts("learning", THRESHOLD)
 
     def queue(
         self, count: int | None = None, method: str = "learning", threshold: float = THRESHOLD

@@ -1,6 +1,7 @@
 """From stored events to evidence, and from evidence and labels to verdicts."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,8 +11,9 @@ import pandas as pd
 
 from ...analysis import ranking as rankers
 from ...analysis.mislabels.traces import Traces
-from ...analysis.ranking import Evidence, Labels, LookAlikes, Ranker, Ranking
+from ...analysis.ranking import Evidence, Groundwork, Labels, LookAlikes, Ranker, Ranking
 from ...data.errors import InputError
+from ..cache import digest
 from ..progress import report_progress
 from .state import NO_LABEL, LabelState
 
@@ -132,6 +134,18 @@ class Judge:
         )
         return rankers.from_waveforms(traces, *context)
 
+    def _groundwork(self, given: np.ndarray, lay: Callable[[], Groundwork]) -> Groundwork:
+        def with_progress() -> Groundwork:
+            report_progress("Weighing the evidence against the labels")
+            return lay()
+
+        return self._dataset.cache.get(
+            "groundwork",
+            [rankers.EVIDENCE_ALGORITHM_VERSION, rankers.RANKING_ALGORITHM_VERSION],
+            with_progress,
+            labels=digest(given.tolist()),
+        )
+
     def verdicts(self, method: str, threshold: float) -> Verdicts:
         if not self.has_signals:
             return Verdicts(self._dataset.state(), None, threshold)
@@ -141,13 +155,25 @@ class Judge:
             state, latest = self._dataset.state(), self._latest.get(method)
             if latest is None or latest.state is not state:
                 if method not in self._rankers:
-                    self._rankers[method] = Ranker(evidence, method)
+                    self._rankers[method] = Ranker(evidence, method, self._groundwork)
                 labels = Labels(state.original, state.current, state.decided, len(state.classes))
                 latest = Verdicts(state, self._rankers[method].rank(labels), threshold)
             elif latest.threshold != threshold:
                 latest = Verdicts(state, latest.ranking, threshold)
             self._latest[method] = latest
             return latest
+
+    def verdicts_on(self, row: int, method: str, threshold: float) -> Verdicts:
+        """Without waiting for a re-rank, unless the row itself has been decided since the last.
+
+        The labels are those of now. In a large catalogue, the ranking may be some decisions old.
+        """
+        state, latest = self._dataset.state(), self._latest.get(method)
+        if latest is None or latest.state is state or latest.state.classes != state.classes:
+            return self.verdicts(method, threshold)
+        if latest.state.history.get(row) != state.history.get(row):
+            return self.verdicts(method, threshold)
+        return Verdicts(state, latest.ranking, threshold)
 
     @cached_property
     def twins(self) -> dict[int, int]:
