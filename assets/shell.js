@@ -76,7 +76,7 @@
       if (status.share === null) bar.removeAttribute("value");
       else bar.value = status.share;
     }
-    setTimeout(followJobs, 250);
+    setTimeout(followJobs, 100);
   }
   followJobs();
   on("click", "[data-cancel-job]", ({ dataset }) => api(`jobs/${dataset.cancelJob}/cancel`, {}));

@@ -15,20 +15,24 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.demo import open_demo
 
 DATASETS = {"patterns": "air", "rare": "earthquakes"}
-# Seconds from asking for a page until a frame with its text, and until all its figures are drawn.
+# Seconds from asking for a page until all that is in view is drawn, be that only a job's progress;
+# and until every job has ended and every figure is drawn.
 VISIT = """async (address) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    const start = performance.now(), lap = () => (performance.now() - start) / 1000;
+    const frame = () => new Promise(requestAnimationFrame), start = performance.now();
+    const loading = () => document.querySelector('body.loading, .event[data-state=waiting]');
+    const undrawn = (bottom) => [...document.querySelectorAll('#page .figure-box')].some((box) =>
+        box.checkVisibility() && box.getBoundingClientRect().top < bottom
+        && !box.querySelector('.main-svg'));
+    async function lap(busy) {
+        while (loading() || busy()) await frame();
+        await frame();
+        return (performance.now() - start) / 1000;
+    }
     tremorlens.go(address);
-    do await frame(); while (document.body.matches('.loading'));
-    await frame();
-    const text = lap();
-    const drawing = () => document.querySelector('[data-job], .event[data-state=waiting]')
-        || [...document.querySelectorAll('#page .figure-box')]
-            .some((box) => box.checkVisibility() && !box.querySelector('.main-svg'));
-    while (drawing()) await frame();
-    await frame();
-    return [text, lap()];
+    return [
+        await lap(() => undrawn(innerHeight)),
+        await lap(() => document.querySelector('[data-job]') || undrawn(Infinity)),
+    ];
 }"""
 
 
@@ -66,7 +70,7 @@ def visits(browser, folder, scale):
         for title, address in addresses(Project.open(folder / "project")):
             first = page.evaluate(VISIT, address)
             page.evaluate(VISIT, "classes")
-            laps[title] = [*map(duration, [*first, page.evaluate(VISIT, address)[1]])]
+            laps[title] = [*map(duration, [*first, page.evaluate(VISIT, address)[0]])]
         assert not page.problems, page.problems
         page.close()
     return laps
@@ -78,6 +82,6 @@ if __name__ == "__main__":
         laps = start_up(browser, open_demo(Path(scratch, "demo")))
         print_row("The demo, from start to its first event drawn", statistics.median(laps), "3 s")
         results = [visits(browser, Path(scratch, str(scale)), scale) for scale in SCALES]
-    moments = ("first shown", "complete", "again")
+    moments = ("in view", "complete", "again")
     headings = [f"{size}: {moment}" for size in ("Small", "Ten times") for moment in moments]
     print_table(["Page", *headings], results)

@@ -65,7 +65,7 @@ def _filling(study: Study, log: bool) -> Any:
 
 
 def _components(study: Study) -> Any:
-    explained = preparation.components(study.dataset).explained
+    explained = ready(preparation.components, study.dataset).explained
     kept = study.width("pca")
     return card(
         "Principal components",

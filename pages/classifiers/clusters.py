@@ -9,10 +9,11 @@ from ...analysis.tremor.settings import CLUSTERING
 from ...components.tables import table
 from ...components.tremor import MODEL_TITLES
 from ...components.widgets import button, card, field, notice, select, toolbar
-from ...workflows.series.clusters import cluster_table
+from ...workflows.series.clusters import cluster_table, prepare_tables
 from ...workflows.series.study import Run, Study
 from ..page import View, link, param
-from ..series_study import caveats, features_field, features_of, ready_runs
+from ..series_study import caveats, choices_of, features_field, features_of
+from ..waiting import ready
 
 TITLE = "Clusters"
 HOW_TO_READ = "Clusters are found without the labels, and numbered from quiet to loud."
@@ -41,8 +42,9 @@ def _naming(study: Study, run: Run) -> Any:
 
 def content(view: View, study: Study) -> list[Any]:
     features = features_of(view, study)
-    runs = ready_runs(study, study.keys(CLUSTERING, [features]))
-    settings = study.settings
+    keys = study.keys(CLUSTERING, [features])
+    ready(prepare_tables, study.dataset, keys=keys, **choices_of(study))
+    runs, settings = study.runs(keys), study.settings
     hints = {
         "kmeans": f"{settings.distance.capitalize()} distance."
         + (

@@ -10,7 +10,8 @@ from ...components.widgets import field, segments, select
 from ...workflows.series import preparation
 from ...workflows.series.study import Study
 from ..page import View, param
-from ..series_study import SCALES, legend_of, open_clicked_moment
+from ..series_study import SCALES, choices_of, legend_of, open_clicked_moment
+from ..waiting import ready
 
 TITLE = "Decision regions"
 HOW_TO_READ = "What each model would call any point. Deeper colour is surer."
@@ -41,7 +42,9 @@ def controls(view: View, study: Study) -> list[Any]:
 
 def content(view: View, study: Study) -> Any:
     log, legend = view.choice("scale", SCALES, "log") == "log", legend_of(study)
-    x, y = (preparation.axis(study, name, log) for name in _axis_names(view, study))
+    axes = _axis_names(view, study)
+    ready(preparation.prepare_regions, study.dataset, axes=axes, log=log, **choices_of(study))
+    x, y = (preparation.axis(study, name, log) for name in axes)
     found = preparation.regions(study, x, y)
     mappings = {
         model: study.mapping(model, region.levels)

@@ -72,5 +72,7 @@ def settle(page):
     """Wait until the page is drawn, with no job or callback running."""
     page.wait_for_function(
         """() => document.querySelector('#page > *') && !document.body.matches('.loading')
-            && !document.querySelector('[data-job], [data-dash-is-loading=true]')"""
+            && !document.querySelector('[data-job], [data-dash-is-loading=true]')
+            && [...document.querySelectorAll('#page .dash-graph')]
+                .every((graph) => graph.querySelector('.main-svg'))"""
     )

@@ -37,8 +37,8 @@ from .options import Options
 if TYPE_CHECKING:
     from ..series.dataset import SeriesDataset
 
-# Below about a second's work, starting a job takes longer than the work does.
-QUICK_WINDOWS, QUICK_CELLS = 4000, 4e9
+# Below this, starting a job takes longer than the work does.
+QUICK_WINDOWS, QUICK_CELLS = 1500, 1e9
 SHAPE_WORDS = {"raw": "raw values", "log": "logarithms", "normalised": "normalised shapes"}
 
 

@@ -1,6 +1,7 @@
 """What the clusterings found in the whole record, and accepting one as a first labelling."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ from ...analysis.tremor import UNLABELLED, Array
 from ...analysis.tremor.episodes import runs
 from ...data.errors import InputError
 from ...data.records import Operation
+from .dataset import SeriesDataset
 from .state import CLUSTERS
-from .study import Study
+from .study import Key, Study
 
 
 def feature_names(study: Study, features: str) -> list[str]:
@@ -45,10 +47,17 @@ def cluster_table(study: Study, model: str, features: str) -> pd.DataFrame:
         return pd.DataFrame(table), levels
 
     parameters = [model, features, study.pair, study.settings.affecting(model)]
-    table, levels = study.cached("cluster-table", parameters, fit)
+    table, levels = study.cached("cluster-table", parameters, fit, slow=True)
     table = table.copy()
     table.insert(1, "Class", [study.names[c] for c in study.mapping(model, levels)])
     return table
+
+
+def prepare_tables(dataset: SeriesDataset, keys: Sequence[Key], stamp: str, **choices: Any) -> None:
+    """Fill the cache with some clusterings' runs and tables, as a job does."""
+    study = Study.of(dataset, **choices)
+    for run in study.runs(keys):
+        cluster_table(study, run.model, run.features)
 
 
 def cluster_spans(

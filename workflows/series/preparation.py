@@ -1,7 +1,7 @@
 """How the stations relate, before any classifier: regressions, components, silhouettes, planes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from ...analysis.tremor.network import background, regress
 from ...analysis.tremor.problem import sample_by_class
 from ...analysis.tremor.settings import FEATURE_SETS
 from ...analysis.tremor.views import Axis, log_limits
+from ..progress import report_progress
 from .clusters import feature_names
 from .dataset import SeriesDataset
 from .study import VERSION, Study
@@ -53,7 +54,7 @@ def components(dataset: SeriesDataset) -> "Projection":
         network = dataset.network()
         return principal_components(network.filled[np.isfinite(network.average)])
 
-    return dataset.cache.get("components", VERSION, fit, slow=False)
+    return dataset.cache.get("components", VERSION, fit)
 
 
 def silhouette_table(dataset: SeriesDataset, stations: Sequence[str] = ()) -> pd.DataFrame:
@@ -115,7 +116,16 @@ def regions(study: Study, x: Axis, y: Axis) -> "Regions":
     def fit() -> "Regions":
         from ...analysis.tremor.regions import decision_regions
 
+        report_progress("Training the models on this plane")
         plane = np.column_stack([x.values, y.values])
         return decision_regions(plane, (x.log, y.log), study.problem, study.settings)
 
-    return study.cached("regions", [x.name, y.name, x.log, y.log, study.settings], fit)
+    return study.cached("regions", [x.name, y.name, x.log, y.log, study.settings], fit, slow=True)
+
+
+def prepare_regions(
+    dataset: SeriesDataset, axes: Sequence[str], log: bool, stamp: str, **choices: Any
+) -> None:
+    """Fill the cache with the regions, as a job does."""
+    study = Study.of(dataset, **choices)
+    regions(study, *(axis(study, name, log) for name in axes))

@@ -139,10 +139,12 @@ class Study:
     def loudest(self) -> int:
         return int(np.nanargmax(self.levels))
 
-    def cached(self, step: str, parameters: Any, compute: Callable[[], Any]) -> Any:
-        """A quick result that depends on the labels."""
+    def cached(
+        self, step: str, parameters: Any, compute: Callable[[], Any], slow: bool = False
+    ) -> Any:
+        """A result that depends on the labels."""
         key = [VERSION, parameters]
-        return self.dataset.cache.get(step, key, compute, labels=self.stamp, slow=False)
+        return self.dataset.cache.get(step, key, compute, labels=self.stamp, slow=slow)
 
     def samples(self, features: str) -> Array:
         """A feature set's columns, gaps filled, before any scaling or projection."""
