@@ -1,5 +1,6 @@
 """Agglomerative clustering of a dissimilarity matrix, kept as a tree so that changing k is free."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -81,12 +82,28 @@ class Tree:
 
 @dataclass(frozen=True)
 class _Condensed:
-    """fastcluster copies any array that it is given. With this, its copy is the only one."""
+    """fastcluster copies any array that it is given. Given this, it works in ``values``."""
 
-    rows: list[NDArray[np.floating]]
+    values: NDArray[np.float64]
 
     def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[np.float64]:
-        return np.concatenate(self.rows, dtype=float)
+        return self.values
+
+
+def tree_from_pieces(
+    pieces: Iterable[NDArray[np.floating]], scratch: NDArray[np.float64], method: str
+) -> Tree:
+    """Cluster a condensed matrix that arrives piece by piece, in ``scratch``, a value per pair."""
+    if method not in METHODS:
+        raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
+    if not len(scratch):
+        return Tree(np.empty((0, 4)))
+    filled = 0
+    for piece in pieces:
+        if not np.isfinite(piece).all():
+            raise AnalysisError("Clustering needs a finite dissimilarity for every pair.")
+        scratch[filled : (filled := filled + len(piece))] = piece
+    return Tree(fastcluster.linkage(_Condensed(scratch), method, preserve_input=False))
 
 
 def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -> Tree:
@@ -95,14 +112,8 @@ def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -
     >>> build_tree(np.array([[0, 1, 5], [1, 0, 4], [5, 4, 0.0]])).cut(2)
     array([1, 1, 0])
     """
-    if method not in METHODS:
-        raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
     if dissimilarities.shape == (0, 0):
         raise AnalysisError("There is nothing to cluster.")
     square = dissimilarities.ndim == 2
     rows = [row[i + 1 :] for i, row in enumerate(dissimilarities)] if square else [dissimilarities]
-    if not all(np.isfinite(row).all() for row in rows):
-        raise AnalysisError("Clustering needs a finite dissimilarity for every pair.")
-    if not len(rows[0]):
-        return Tree(np.empty((0, 4)))
-    return Tree(fastcluster.linkage(_Condensed(rows), method, preserve_input=False))
+    return tree_from_pieces(rows, np.empty(sum(map(len, rows))), method)

@@ -1,8 +1,7 @@
-"""Simulated files of every kind, small or ten times as large, from a seed that nothing else uses."""
+"""Simulated files of every kind, small or ten times as large, from a seed used nowhere else."""
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scale_data import Simulation
 
 from tremorlens.analysis.tremor.episodes import segments
@@ -16,9 +15,7 @@ EVENTS, TREMOR_SAMPLES, DAYS = 2000, 52_560, 365
 
 def _events(folder, scale):
     simulation = Simulation(EVENTS * scale, SEED)
-    simulation.write_catalogue(folder / "catalog.csv")
-    write = delayed(simulation.write_waveforms)
-    Parallel(n_jobs=-1)(write(folder / "waveforms", rows) for rows in simulation.batches)
+    simulation.write(folder)
     truth = pd.read_csv(folder / "catalog.csv").assign(label=np.array(CLASSES)[simulation.truth])
     truth[["event_id", "label"]][::10].to_csv(folder / "decisions.csv", index=False)
     truth[["event_id", "label"]][::5].assign(reviewer="simulated second").to_csv(
@@ -47,7 +44,6 @@ def _series(folder, scale):
 
 def write_inputs(folder, scale):
     """Returns the arguments of the commands that bring them into ``folder / "project"``."""
-    folder.mkdir()
     _events(folder, scale)
     _series(folder, scale)
     quakes = simulate_earthquakes(per_day=0.1 * scale, seed=SEED)

@@ -9,6 +9,7 @@ from dataclasses import fields
 import numpy as np
 import obspy
 import pandas as pd
+from joblib import Parallel, delayed
 from obspy.io.mseed.core import _write_mseed
 
 from tremorlens.analysis.mislabels.traces import Traces
@@ -50,14 +51,17 @@ class Simulation:
         in_threads(fill, self.batches)
         return as_traces(samples, self.station, start_s)
 
-    def write_catalogue(self, path):
+    def write(self, folder):
+        """``catalog.csv``, and a folder of ``waveforms``."""
+        folder.mkdir(exist_ok=True)
         ids = [f"sim{row:06}" for row in range(self.count)]
         labels = np.array(simulator.CLASSES)[self.labels]
-        pd.DataFrame({"event_id": ids, "time": self.times, "label": labels}).to_csv(
-            path, index=False
-        )
+        table = pd.DataFrame({"event_id": ids, "time": self.times, "label": labels})
+        table.to_csv(folder / "catalog.csv", index=False)
+        write = delayed(self._write_waveforms)
+        Parallel(n_jobs=-1)(write(folder / "waveforms", rows) for rows in self.batches)
 
-    def write_waveforms(self, folder, rows):
+    def _write_waveforms(self, folder, rows):
         """A Steim-2 miniSEED file for each event of one batch."""
         folder = folder / f"{rows[0]:06}"
         folder.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""250,000 simulated events of 30 s, one miniSEED file each, from import to ranked queue.
+"""250,000 simulated events of 30 s, one miniSEED file each, from import to key presses.
 
 It needs 6 GB of disk for a while. Writing the files takes a minute or two, and is not timed.
 """
@@ -10,15 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from review import key_latencies
 from scale_data import Simulation
 from scale_support import peak_gb
-from timing import ROOT, best_of, print_row
+from timing import ROOT, best_of, print_row, run_command
 
+from support.browser import Server, chromium, new_page
+from support.review import on_screen
 from tremorlens.data.simulate_events import CLASSES
 from tremorlens.workflows import Project
 
-COUNT = 250_000
+COUNT, SMALL_COUNT = 250_000, 500
 
 
 def measure(simulation, folder, project):
@@ -50,10 +52,27 @@ def measure(simulation, folder, project):
     print_row("Its re-rank after a decision", statistics.median(times), "")
 
 
+def key_latency(project):
+    with Server(project) as server, chromium() as browser:
+        page = new_page(browser)
+        page.goto(server.url)
+        on_screen(page)
+        laps = key_latencies(page)
+    return statistics.median(laps), laps[-len(laps) // 20]
+
+
+def main(folder):
+    large, small = Simulation(COUNT), Simulation(SMALL_COUNT)
+    large.write(folder / "large")
+    measure(large, folder / "large", folder / "project")
+    small.write(folder / "small")
+    run_command("import events project catalog.csv --waveforms waveforms", folder / "small")
+    ours, theirs = key_latency(folder / "project"), key_latency(folder / "small" / "project")
+    for which, own, other in zip(("median", "95th percentile"), ours, theirs, strict=True):
+        work = f"Its key press to next event drawn, {which}"
+        print_row(work, own, "the same", f"{SMALL_COUNT} events", other)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        folder, simulation = Path(scratch), Simulation(COUNT)
-        simulation.write_catalogue(folder / "catalog.csv")
-        write = delayed(simulation.write_waveforms)
-        Parallel(n_jobs=-1)(write(folder / "waveforms", rows) for rows in simulation.batches)
-        measure(simulation, folder, folder / "project")
+        main(Path(scratch))

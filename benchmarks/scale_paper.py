@@ -7,15 +7,14 @@ import numpy as np
 from scale_data import as_traces
 from timing import best_of
 
-from tremorlens.analysis.mislabels.dissimilarity import l1_matrix
-from tremorlens.analysis.mislabels.experiment import run_experiment
+from tremorlens.analysis.mislabels.experiment import experiment_on_spectra
 from tremorlens.analysis.mislabels.spectra import event_spectra
 
 
 def method(samples, labels):
     spectra = event_spectra(as_traces(samples))
     step = spectra.frequencies_hz[1] - spectra.frequencies_hz[0]
-    return run_experiment(l1_matrix(spectra.by_event, step), labels)
+    return experiment_on_spectra(spectra.by_event, step, labels)
 
 
 if __name__ == "__main__":

@@ -83,12 +83,14 @@ def main(folder):
     with chromium() as browser:
         seconds, spans, peaks = ours(new_page(browser), folder / "project", series.channels[0])
         peer, their_peaks = theirs(new_page(browser), folder, spans, times=times, values=values)
-    agreed = np.isclose(peaks, their_peaks, 1e-4).mean()
+    edges = np.searchsorted(times, np.array(np.char.rstrip(spans, "Z"), "datetime64[ns]"))
+    highest = np.array([np.nanmax(values[first:stop, 1]) for first, stop in edges]) * (1 - 1e-6)
+    assert (peaks >= highest).all(), "a peak was lost"
     print_row(
-        f"Zoom on {SAMPLES:,} samples, median (same peak in {agreed:.0%} of views)",
+        f"Zoom on {SAMPLES:,} samples, median (no peak lost)",
         statistics.median(seconds),
         "2×",
-        "plotly-resampler",
+        f"plotly-resampler (peak lost in {(their_peaks < highest).mean():.0%} of views)",
         statistics.median(peer),
     )
 

@@ -32,7 +32,8 @@ TEMPLATE = {
     "layout": {
         "font": {"family": FONT, "size": 11, "color": INK},
         **{"paper_bgcolor": "#fff", "plot_bgcolor": "#fff", "xaxis": _AXIS, "yaxis": _AXIS},
-        "margin": {"l": 48, "r": 12, "t": 28, "b": 36},
+        # Room for a legend and titled axes. Where Plotly must make more, it draws all over again.
+        "margin": {"l": 56, "r": 12, "t": 42, "b": 43},
         "colorway": [INK, ACCENT, "#2e84cc", "#8a63b8", "#3a9d78", "#b8932f", MUTED],
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",

@@ -25,8 +25,10 @@ def k_means(points: NDArray[np.floating], first: Codes) -> Codes:
     """Lloyd's iteration, starting from the points ``first``."""
     centres, clusters = points[first].copy(), np.full(len(points), -1)
     codes, sums = np.arange(len(first))[:, None], np.zeros(centres.shape)
+    parts = np.array_split(points, len(points) // 256 + 1)  # thin products run faster in cache
     for _ in range(MAX_ITERATIONS):
-        nearest = ((centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T).argmin(axis=0)
+        products = np.concatenate([part @ centres.T for part in parts])
+        nearest = ((centres**2).sum(axis=1) - 2 * products).argmin(axis=1)
         moved = np.flatnonzero(nearest != clusters)
         if not len(moved):
             break

@@ -1,12 +1,14 @@
 """The paper's dissimilarity: the area between two spectra."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..parallel import spread
+from ..parallel import in_threads, spread
 
 # Events along one side of a task's tile, and of the strips in it that stay in the fastest cache.
 TILE, STRIP = 1024, 256
@@ -21,9 +23,7 @@ def l1_matrix(points: NDArray[np.floating], step: float = 1.0) -> Points:
 
     For spectra of unit area and their grid's step, 0 means identical and 2 means no overlap.
     """
-    count, width = points.shape
-    padded = np.zeros((count, width + -width % RUN), np.float32)
-    padded[:, :width] = points
+    count, padded = len(points), _padded(points)
     sides = [slice(start, start + TILE) for start in range(0, count, TILE)]
     pairs = list(combinations_with_replacement(sides, 2))
     tiles = spread(_tile, ((padded[rows], padded[columns], step) for rows, columns in pairs))
@@ -31,6 +31,21 @@ def l1_matrix(points: NDArray[np.floating], step: float = 1.0) -> Points:
     for (rows, columns), strips in zip(pairs, tiles, strict=True):
         _place(strips, matrix, rows.start, columns.start)
     return matrix
+
+
+def l1_rows(points: NDArray[np.floating], step: float = 1.0) -> Iterator[Points]:
+    """Each row of ``l1_matrix`` from just right of the diagonal, with only a few held at once."""
+    padded = _padded(points)
+    for top in range(0, len(points), STRIP):
+        rest = padded[top:]
+        columns = np.split(rest, range(TILE, len(rest), TILE))
+        tiles = in_threads(partial(_tile, rest[:STRIP], step=step), columns)
+        band = np.hstack([strip for strips in tiles for strip in strips])
+        yield from (row[place + 1 : len(rest)] for place, row in enumerate(band))
+
+
+def _padded(points: NDArray[np.floating]) -> Points:
+    return np.pad(points.astype(np.float32, order="C"), ((0, 0), (0, -points.shape[1] % RUN)))
 
 
 def _tile(rows: Points, columns: Points, step: float) -> Points:

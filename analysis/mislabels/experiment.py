@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import AnalysisError
+from ..hierarchy import tree_from_pieces
 from ..parallel import in_threads
 from .classifiers import bayes_linear, bayes_quadratic, nearest_neighbour
 from .clusterings import LINKAGES, METHODS, Clusterings, Codes, is_degenerate, match_clusters
+from .dissimilarity import l1_matrix, l1_rows
 
 RUNS = 10
 TRAINING_PER_CLASS = 60
@@ -72,24 +74,40 @@ def classifier_errors(matrix: NDArray[np.floating], labels: Codes, run: int) -> 
     return [float(np.mean(predicted != labels[test])) for predicted in predictions]
 
 
+def _chosen(labels: Codes, classes: Sequence[int] | None) -> Codes:
+    chosen = np.flatnonzero(labels >= 0 if classes is None else np.isin(labels, classes))
+    if len(np.unique(labels[chosen])) < 2:
+        raise AnalysisError("Comparing clusters with classes needs events of at least two classes.")
+    return chosen
+
+
 def run_experiment(
     matrix: NDArray[np.floating], labels: Codes, classes: Sequence[int] | None = None
 ) -> Experiment:
     """Both tables for the labelled events of ``classes`` (default: all), clustered on their own."""
-    chosen = np.flatnonzero(labels >= 0 if classes is None else np.isin(labels, classes))
-    labels = labels[chosen]
-    present, sizes = np.unique(labels, return_counts=True)
-    if len(present) < 2:
-        raise AnalysisError("Comparing clusters with classes needs events of at least two classes.")
-    matrix = np.asarray(matrix if len(chosen) == len(matrix) else matrix[np.ix_(chosen, chosen)])
-    clusterings = Clusterings(matrix)
-    # Each tree takes a copy of the matrix, so they grow one at a time, beside the other runs.
-    steps = [[partial(clusterings.tree, method) for method in LINKAGES]] + [
-        [partial(clusterings.clusters, method, len(present), run)]
-        for method in METHODS[len(LINKAGES) :]
-        for run in range(RUNS)
-    ]
-    in_threads(lambda series: [step() for step in series], steps)
+    chosen = _chosen(labels, classes)
+    own = matrix if len(chosen) == len(matrix) else matrix[np.ix_(chosen, chosen)]
+    return _tables(Clusterings(own), labels[chosen])
+
+
+def experiment_on_spectra(
+    spectra: NDArray[np.floating], step: float, labels: Codes, classes: Sequence[int] | None = None
+) -> Experiment:
+    """``run_experiment`` on the spectra's L1 matrix, in half the memory.
+
+    A tree takes as much as the matrix does, so the trees are grown before there is one.
+    """
+    chosen = _chosen(labels, classes)
+    points, scratch = spectra[chosen], np.empty(comb(len(chosen), 2))
+    trees = {name: tree_from_pieces(l1_rows(points, step), scratch, name) for name in LINKAGES}
+    del scratch
+    return _tables(Clusterings(l1_matrix(points, step), trees), labels[chosen])
+
+
+def _tables(clusterings: Clusterings, labels: Codes) -> Experiment:
+    matrix, (present, sizes) = clusterings.matrix, np.unique(labels, return_counts=True)
+    starts = [(method, run) for method in METHODS[len(LINKAGES) :] for run in range(RUNS)]
+    in_threads(lambda start: clusterings.clusters(start[0], len(present), start[1]), starts)
 
     mismatches, labellings = [], {"original": dict.fromkeys(range(RUNS), labels)}
     for method in METHODS:

@@ -55,7 +55,7 @@ from .sources import from_dissimilarities, from_features, from_waveforms
 from .stations import StationEffect, station_effect
 
 EVIDENCE_ALGORITHM_VERSION = 4
-PAPER_ALGORITHM_VERSION = 2
+PAPER_ALGORITHM_VERSION = 3
 RANKING_ALGORITHM_VERSION = 6
 
 __all__ = [

@@ -98,7 +98,7 @@ def matrix_figure(
         yaxis3=strip_axis([0.752, 0.787], "Label"),
         yaxis4=bare
         | {"domain": [0.795, 1], "rangemode": "tozero", "fixedrange": True, "nticks": 3},
-        margin={"l": 48, "r": 8, "t": 16, "b": 36},
+        margin={"r": 74, "t": 16, "b": 46},
     )
 
 

@@ -15,7 +15,7 @@ from . import BLUE
 MOST_DOTS = 1500
 MOST_LARGE = 400
 TIME_BINS = 160
-MARGIN = {"l": 42, "r": 8, "t": 26, "b": 32}
+MARGIN = {"l": 50, "r": 8, "t": 38, "b": 46}
 
 
 def _thinned(events: pd.DataFrame, most: int) -> pd.DataFrame:

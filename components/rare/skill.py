@@ -123,7 +123,7 @@ def sensitivity_precision(
             | {"xanchor": "left", "yanchor": "bottom", "font": {"size": 10}}
         ],
         legend={"font": {"size": 10}, "itemwidth": 30},
-        margin={"l": 48, "r": 12, "t": 44, "b": 36},
+        margin={"t": 44},
         uirevision=prefix,
     )
 
@@ -160,6 +160,6 @@ def interval_plot(scores: Mapping[str, Score]) -> go.Figure:
     return new_figure(
         traces,
         yaxis=rows | {"fixedrange": True, "showgrid": False, "tickfont": {"size": 11}},
-        margin={"l": 160, "r": 12, "t": 8, "b": 36},
+        margin={"l": 160, "t": 8},
         **axes,
     )

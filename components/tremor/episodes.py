@@ -98,7 +98,7 @@ def multiples_figure(panels: Sequence[Panel], legend: Legend) -> go.Figure:
         traces,
         **layout,
         **{"annotations": notes, "shapes": shapes, "height": rows * PANEL_PX + 44},
-        margin={"t": 20, "b": 24, "l": 80},
+        margin={"t": 20, "b": 31, "l": 80},
     )
 
 

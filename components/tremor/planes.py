@@ -156,5 +156,4 @@ def regions_figure(
         images=pictures,
         plot_bgcolor=CLEAR,
         legend={"itemsizing": "constant"},
-        margin={"t": 24},
     )

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...analysis.tremor.views import Line, Window, log_limits
-from ..figures import GRID, INK, MUTED, new_figure, plain, translucent
+from ..figures import GRID, INK, MUTED, TEMPLATE, new_figure, plain, translucent
 from . import CLEAR, Legend, Trace, caption, instant, stepped, strips, suffix, titled
 
 MARGIN = {"l": 92, "r": 10, "t": 6, "b": 36}
@@ -56,8 +56,11 @@ def value_axis(line: Line) -> dict[str, Any]:
 
 def timeline_figure(
     window: Window, legend: Legend, background: int = -1, height: int = 480
-) -> go.Figure:
-    """Labelled episodes are shaded across every row. ``layout.meta`` says what each cell holds."""
+) -> dict[str, Any]:
+    """Labelled episodes are shaded across every row. ``layout.meta`` says what each cell holds.
+
+    As plain dicts, since it is sent many times a second; ``go.Figure`` takes them.
+    """
     strips_px, count = STRIP_PX * len(window.strips), len(window.lines)
     frame_px = MARGIN["t"] + MARGIN["b"]
     row_px = max(SMALLEST_ROW_PX, (height - frame_px - strips_px) / count)
@@ -107,12 +110,9 @@ def timeline_figure(
         "strips": [[title, str(codes.tolist())] for title, codes in window.strips.items()],
         **{"names": list(legend.names), "colours": list(legend.colours)},
     }
-    return new_figure(
-        traces,
-        **layout,
-        **{"annotations": notes, "shapes": rules, "meta": meta, "plot_bgcolor": CLEAR},
-        **{"margin": MARGIN | {"autoexpand": False}, "height": round(inner + frame_px)},
-    )
+    layout |= {"annotations": notes, "shapes": rules, "meta": meta, "plot_bgcolor": CLEAR}
+    layout |= {"margin": MARGIN | {"autoexpand": False}, "height": round(inner + frame_px)}
+    return {"data": traces, "layout": layout | {"template": TEMPLATE}}
 
 
 def overview_figure(window: Window) -> go.Figure:

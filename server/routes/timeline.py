@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 import pandas as pd
-from flask import Blueprint, Response, request
-from plotly.io.json import to_json_plotly
+from flask import Blueprint, request
 
+from ...components.figures import packed
 from ...pages.page import View, open_dataset
 from ...pages.series_study import features_of, study_of
 from ...pages.timeline import figure_for
@@ -35,8 +35,8 @@ def _rows(spans: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 @blueprint.get("/timeline/figure")
-def figure() -> Response:
-    return Response(to_json_plotly(figure_for(_view())), mimetype="application/json")
+def figure() -> dict[str, Any]:
+    return packed(figure_for(_view()))
 
 
 @blueprint.get("/timeline/review")

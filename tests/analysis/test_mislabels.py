@@ -12,8 +12,8 @@ from statsmodels.tsa.stattools import levinson_durbin
 from support.signals import as_traces, tone
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.mislabels import classifiers, clusterings
-from tremorlens.analysis.mislabels.dissimilarity import l1_matrix
-from tremorlens.analysis.mislabels.experiment import run_experiment
+from tremorlens.analysis.mislabels.dissimilarity import l1_matrix, l1_rows
+from tremorlens.analysis.mislabels.experiment import experiment_on_spectra, run_experiment
 from tremorlens.analysis.mislabels.projection import map_2d
 from tremorlens.analysis.mislabels.spectra import choose_band, event_spectra
 
@@ -125,6 +125,21 @@ def test_the_experiment_counts_flipped_labels_and_drops_degenerate_clusterings()
     assert (subset.classes, subset.n_events) == ((0, 2), 171)
     with pytest.raises(AnalysisError, match="two classes"):
         run_experiment(l1_matrix(points), labels, classes=[1])
+
+
+def test_rows_one_by_one_are_scipys_condensed_matrix():
+    points = np.random.default_rng(3).random((1300, 11))
+    condensed = np.concatenate(list(l1_rows(points, step=0.5)))
+    np.testing.assert_allclose(condensed, pdist(points, "cityblock") / 2, 1e-5)
+
+
+def test_the_experiment_is_the_same_with_trees_grown_before_the_matrix():
+    random = np.random.default_rng(4)
+    labels = random.integers(-1, 3, 400)
+    points = random.normal(labels[:, None], 1.5, (400, 9))
+    for classes in (None, [0, 2]):
+        on_matrix = run_experiment(l1_matrix(points, 0.3), labels, classes)
+        assert experiment_on_spectra(points, 0.3, labels, classes) == on_matrix
 
 
 def test_the_experiment_survives_three_events():

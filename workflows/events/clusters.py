@@ -17,8 +17,9 @@ from ...analysis.mislabels.clusterings import (
     is_degenerate,
     match_clusters,
 )
-from ...analysis.mislabels.experiment import Experiment, run_experiment
+from ...analysis.mislabels.experiment import Experiment, experiment_on_spectra, run_experiment
 from ...analysis.mislabels.projection import map_2d
+from ...analysis.ranking.views import spread_evenly
 from ...data.errors import InputError
 from ..cache import digest
 from ..progress import report_progress
@@ -26,6 +27,7 @@ from .dataset import EventsDataset
 from .state import LabelState
 
 MATRICES = ("paper", "combined")
+MOST_SPECTRA = 10_000  # in the paper's tables, whose matrix then takes 0.4 GB
 QUICK_SIZE = 800  # up to this many events, the paper's tables take less time than starting a job
 
 
@@ -124,10 +126,14 @@ def paper_tables(
     if unknown := set(classes or ()) - set(names):
         raise InputError(f"“{dataset.name}” has no class “{min(unknown)}”.")
     chosen = None if classes is None else sorted(map(names.index, classes))
-    labels = (state.current if corrected else state.original)[evidence.sample]
+    hz, rows = evidence.frequencies_hz, evidence.rows
+    rows = rows[spread_evenly(len(rows), MOST_SPECTRA)] if len(hz) else evidence.sample
+    labels = (state.current if corrected else state.original)[rows]
 
     def run() -> Experiment:
         report_progress("Clustering and classifying, ten times over")
+        if len(hz):
+            return experiment_on_spectra(evidence.spectra[rows], hz[1] - hz[0], labels, chosen)
         return run_experiment(evidence.paper_matrix, labels, chosen)
 
     found = dataset.cache.get(

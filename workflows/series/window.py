@@ -1,6 +1,6 @@
 """A stretch of the record, reduced to what a screen can show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from .study import VERSION, Run, Study
 # At this many pixels a sample, each is drawn as a point of its own.
 PIXELS_PER_POINT = 5
 PIXELS_PER_STRIP_CELL = 2
+# A column that spans several blocks is drawn from their extremes, which are found only once.
+BLOCK, FEWEST_BLOCKS = 16, 6
 
 
 def amplitudes(study: Study) -> list[bool]:
@@ -36,22 +38,34 @@ def window(
     dataset, grid, network = study.dataset, study.dataset.stored.grid, study.dataset.network()
     first, stop = ((edge - grid.start_ns) // grid.step_ns for edge in span_ns)
     size = max(1, -(-(stop - first) // pixels))
+    coarse = size >= FEWEST_BLOCKS * BLOCK
+    size += -size % BLOCK * coarse
     cell = max(1, -(-(stop - first) * PIXELS_PER_STRIP_CELL // pixels))
     single = (stop - first) * PIXELS_PER_POINT <= pixels
     # Columns start on whole multiples, so that a peak does not shimmer as the view moves.
     first = int(np.clip(first, 0, grid.length - 1))
     part, strip_part = (slice(first - first % n, max(stop + 2, first + 1)) for n in (size, cell))
 
-    def reduced(values: Array) -> Array:
-        return values if single else envelope(values, size)
+    def reduced(name: Hashable, values: Callable[[slice], Array]) -> Array:
+        if not coarse:
+            return values(part) if single else envelope(values(part), size)
+        if name not in (blocks := once_for(network, "blocks", dict[Hashable, Array])):
+            blocks[name] = envelope(values(slice(None)), BLOCK)
+        own = blocks[name][2 * part.start // BLOCK : 2 * -(-part.stop // BLOCK)]
+        return envelope(own, 2 * size // BLOCK)
 
-    lines = [Line(AVERAGE, AVERAGE_UNIT, reduced(network.average[part]), None, False)]
-    positive = amplitudes(study)
-    for station in stations:
-        measured, on_log = dataset.values[part, station], log and positive[station]
-        filled = np.where(np.isnan(measured), network.filled[part, station], np.nan)
-        name, unit = dataset.channels[station], dataset.units[station]
-        lines.append(Line(name, unit, reduced(measured), reduced(filled), on_log))
+    def line(station: int) -> Line:
+        measured, filled = dataset.values[:, station], network.filled[:, station]
+        return Line(
+            dataset.channels[station],
+            dataset.units[station],
+            reduced((station, "measured"), lambda at: measured[at]),
+            reduced(station, lambda at: np.where(np.isnan(measured[at]), filled[at], np.nan)),
+            log and amplitudes(study)[station],
+        )
+
+    average = reduced("average", lambda at: network.average[at])
+    lines = [Line(AVERAGE, AVERAGE_UNIT, average, None, False), *map(line, stations)]
     labels = study.state.current
     count = len(study.names) + 1
     sizes = once_for(labels, count, lambda: np.bincount(labels - UNLABELLED, minlength=count)[1:])
