@@ -54,7 +54,7 @@ def command(project: Path, dataset: str | None, out: Path, **options: Any) -> No
     with progress_bar():
         found = find_patterns(series, **{k: v for k, v in options.items() if v not in (None, ())})
         written = found.export(out)
-    click.echo(f"{'Simulated data. ' * series.simulated}{found.variable}: {found.account()}")
+    click.echo(found.summary())
     for row in found.profiles().itertuples():
         about = ", ".join(filter(None, [f"{row.windows:,}", row.category]))
         click.echo(f"  Cluster {row.cluster} ({about}): {row.description}")

@@ -83,6 +83,8 @@ class Page:
     layout: Callable[[View], Any]
     register: Callable[[Dash], None] = lambda app: None
     in_report: bool = True
+    on_paper: Callable[[View], Any] | None = None
+    """What the report prints in place of a layout that scripts fill."""
     tabs: Callable[[Any], Iterable[str]] = lambda dataset: ()
     """For a data set, the values of its ``tab`` parameter, each of which the report prints."""
     prefers: str = ""

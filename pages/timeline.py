@@ -12,10 +12,10 @@ from uuid import uuid4
 from dash import ClientsideFunction, Dash, Input, dcc, html
 
 from ..analysis.tremor.settings import MODELS
-from ..components.figures import save_buttons
+from ..components.figures import graph, save_buttons
 from ..components.tremor import MODEL_TITLES
 from ..components.tremor.timeline import MARGIN, overview_figure, timeline_figure
-from ..components.widgets import button, page_header, segments, ticks
+from ..components.widgets import button, card, page_header, segments, ticks, toolbar
 from ..workflows import AnalysisError, InputError
 from ..workflows.cache import NotReady, without_waiting
 from ..workflows.series.dataset import to_nanoseconds
@@ -160,6 +160,13 @@ def layout(view: View) -> list[Any]:
     ]
 
 
+def on_paper(view: View) -> Any:
+    figure = figure_for(view)
+    hint = "The labels, and the classes that the trained models give, over the channels."
+    drawn = graph(figure, "timeline", figure["layout"]["height"])
+    return card("Timeline", toolbar(*class_chips(study_of(view))), drawn, hint=hint)
+
+
 def register(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("timeline", "rowsChanged"),
@@ -168,4 +175,4 @@ def register(app: Dash) -> None:
     )
 
 
-PAGE = Page("timeline", "Timeline", "Series", 30, ("series",), layout, register, in_report=False)
+PAGE = Page("timeline", "Timeline", "Series", 30, ("series",), layout, register, on_paper=on_paper)

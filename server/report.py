@@ -66,7 +66,8 @@ def _analyses(dataset: Any) -> list[Any]:
             params = dataset.cache.recall(page.path) or {}
             for tab in page.tabs(dataset) or [""]:
                 try:
-                    content = page.layout(View(dataset, params | {"tab": tab} if tab else params))
+                    view = View(dataset, params | {"tab": tab} if tab else params)
+                    content = (page.on_paper or page.layout)(view)
                 except USER_ERRORS as error:
                     content = card(page.title, hint=str(error))
                 parts.append(html.Div(content, className="stack printed-page"))

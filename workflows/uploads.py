@@ -104,6 +104,7 @@ def import_upload(project: Project, request: ImportRequest) -> Dataset:
     """The files stay after a failure, so that the user can change an option and try again."""
     request.reach.check_service(request.choices.get("service", ""))
     run = kind_module(request.kind, "importing").import_files
+    # Other options of an import name paths, which a browser may not.
     offered = {choice.name for choice in request.preview(project).choices}
     choices = {name: value for name, value in request.choices.items() if name in offered}
     dataset = run(project, request.files(project), request.name, request.options, **choices)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..errors import AnalysisError
 from ..hierarchy import Tree, build_tree
+from ..products import each_row_times
 
 LINKAGES = ("single", "average", "complete")
 METHODS = (*LINKAGES, "k-means", "k-centres")
@@ -25,10 +26,8 @@ def k_means(points: NDArray[np.floating], first: Codes) -> Codes:
     """Lloyd's iteration, starting from the points ``first``."""
     centres, clusters = points[first].copy(), np.full(len(points), -1)
     codes, sums = np.arange(len(first))[:, None], np.zeros(centres.shape)
-    parts = np.array_split(points, len(points) // 256 + 1)  # thin products run faster in cache
     for _ in range(MAX_ITERATIONS):
-        products = np.concatenate([part @ centres.T for part in parts])
-        nearest = ((centres**2).sum(axis=1) - 2 * products).argmin(axis=1)
+        nearest = ((centres**2).sum(axis=1) - 2 * each_row_times(points, centres.T)).argmin(axis=1)
         moved = np.flatnonzero(nearest != clusters)
         if not len(moved):
             break
@@ -115,7 +114,7 @@ def match_clusters(clusters: Codes, labels: Codes) -> Codes:
 
     Labels of -1 take no part, and a cluster that is left without a class gives -1.
     """
-    classes = np.unique(labels[labels >= 0])
+    classes = np.flatnonzero(np.bincount(labels + 1)[1:])
     table = cross_table(clusters, labels, (int(clusters.max()) + 1, int(labels.max()) + 1))
     paired, partners = scipy.optimize.linear_sum_assignment(table[:, classes], maximize=True)
     class_of = np.full(len(table), -1)

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.linalg import solve_triangular
 
 from ..parallel import in_threads
+from ..products import each_row_times, weighted_sums
 from .columns import column_views
 from .evidence import Evidence
 from .views import LANDMARKS, Floats, Places, View, spread_evenly
@@ -90,7 +91,8 @@ class Smoother:
 
     def __init__(self, coordinates: Floats, fitted: Places) -> None:
         self.fitted = fitted
-        own = coordinates[fitted]
+        self._own = slice(None) if len(fitted) == len(coordinates) else fitted  # spares copies
+        own = coordinates[self._own]
         gram = (own.T @ own).astype(float)
         # The second term outweighs the rounding of a single-precision product.
         gram[np.diag_indices_from(gram)] += RIDGE + 1e-6 * gram.diagonal()
@@ -109,13 +111,13 @@ class Smoother:
 
     def predict(self, targets: Floats) -> tuple[Floats, Floats]:
         """Predictions for all events, each made without its own target; and the residuals r."""
-        own = targets[:, self.fitted]
-        projected = own.astype(np.float32) @ self.whitened
+        own = targets[:, self._own]
+        projected = weighted_sums(np.array(own.T, np.float32, order="C"), self.whitened)
         weights = solve_triangular(self._root, projected.T, trans=1, lower=True, check_finite=False)
-        predicted = np.array((self._coordinates @ weights).T, float, order="C")
+        predicted = np.array(each_row_times(self._coordinates, weights).T, float, order="C")
         residuals = np.zeros_like(predicted)
-        residuals[:, self.fitted] = own - predicted[:, self.fitted]
-        predicted[:, self.fitted] = own - residuals[:, self.fitted] / (1 - self.leverage)
+        residuals[:, self._own] = own - predicted[:, self._own]
+        predicted[:, self._own] = own - residuals[:, self._own] / (1 - self.leverage)
         return predicted, residuals
 
     def without_look_alikes(self, neighbours: Places, labels: Places) -> sparse.csr_array:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..mislabels.clusterings import METHODS, is_degenerate, match_clusters
+from ..mislabels.clusterings import METHODS, Codes, is_degenerate, match_clusters
 from .contract import Labels
 from .evidence import Evidence
 
@@ -17,23 +17,31 @@ class ClusterVotes:
     def __init__(self, evidence: Evidence) -> None:
         self._clusterings = evidence.clusterings()
         self._stand_in = np.asarray(evidence.stand_in)
-        self._neighbours = evidence.nearest(VOTING_NEIGHBOURS)
+        self._neighbours = evidence.nearest(VOTING_NEIGHBOURS).T.copy()
+        self._last: tuple[Codes, dict[str, Codes]] = np.empty(0, int), {}
 
-    def votes(self, current: NDArray[np.integer]) -> dict[str, NDArray[np.integer]]:
+    def votes(self, current: Codes) -> dict[str, Codes]:
         """For each sound clustering, the class that it gives each event."""
         k = min(int(np.count_nonzero(np.bincount(current + 1)[1:])), len(self._clusterings.matrix))
         if k < 2:
             return {}
+        last, found = self._last  # the reasons ask again for what the ranking has just asked
+        if np.array_equal(last, current):
+            return found
         matched = {
             method: match_clusters(self._clusterings.clusters(method, k)[self._stand_in], current)
             for method in METHODS
         }
-        return {name: vote for name, vote in matched.items() if not is_degenerate(vote, current)}
+        found = {name: vote for name, vote in matched.items() if not is_degenerate(vote, current)}
+        self._last = current.copy(), found
+        return found
 
     def probabilities(self, labels: Labels) -> NDArray[np.floating]:
-        ballot = np.eye(labels.n_classes + 1)[:, :-1]  # -1 picks the row of zeros
-        tally = ballot[labels.current[self._neighbours]].mean(axis=1) + 1e-9
-        tally += ballot[labels.current] / 2  # the analyst's own label breaks an even split
-        for vote in self.votes(labels.current).values():
-            tally += ballot[vote]
-        return tally / tally.sum(axis=1, keepdims=True)
+        classes = np.arange(labels.n_classes, dtype=np.int16)[:, None]
+        tally, current = np.full((len(classes), len(labels.current)), 1e-9), labels.current
+        around = current.astype(np.int16)[self._neighbours]
+        tally += sum((near == classes).view(np.uint8) for near in around) / np.float64(len(around))
+        tally += (current == classes) / 2  # the analyst's own label breaks an even split
+        for vote in self.votes(current).values():
+            tally += vote == classes
+        return (tally / tally.sum(axis=0)).T

@@ -88,6 +88,8 @@
         if (this.firstId) this.list.visit(this.firstId);
       }
       [this.answer, this.better, this.trouble] = [answer, answer.rows, ""];
+      clearTimeout(this.nextRefresh);
+      if (answer.askAgainInS != null) this.nextRefresh = setTimeout(() => this.refresh(), 1000 * answer.askAgainInS);
       this.list.keepOnly(answer.rows); // the rest may have gone to another reviewer
       if (this.panels.actions(answer.classes)) {
         this.shown = null;

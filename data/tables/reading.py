@@ -21,7 +21,8 @@ from .workbooks import WORKBOOK_STARTS, read_workbook
 MAX_BYTES = 2 * 1024**3
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # In order of preference: a few accents among digits are too little text for statistics to judge.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932"]
+_CODE_PAGES = {"cp1252": "Western European (Windows-1252)", "cp932": "Japanese (Shift JIS)"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", *_CODE_PAGES]
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1_000_000
 
@@ -38,7 +39,7 @@ def read_grid(path: Path, report: ImportReport) -> Grid:
     data = read_bytes(path)
     if data.startswith(WORKBOOK_STARTS):
         return read_workbook(path.name, data, report)
-    return _split(path.name, _decode(path.name, data))
+    return _split(path.name, _decode(path.name, data, report))
 
 
 def iter_rows(path: Path, report: ImportReport) -> Iterator[list[str]]:
@@ -79,12 +80,17 @@ def read_text(path: Path) -> str:
     return _decode(path.name, read_bytes(path))
 
 
-def _decode(name: str, data: bytes) -> str:
+def _decode(name: str, data: bytes, report: ImportReport | None = None) -> str:
     matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     text = "" if match is None else str(match)
     if match is None or text.count("\0", 0, 4096) > 200:
         raise InputError(f"{name} is neither a text file nor a workbook.")
+    if report is not None and match.encoding in _CODE_PAGES:
+        report.assumed.append(
+            f"{name} is not Unicode, and was read as {_CODE_PAGES[match.encoding]}. "
+            "If its letters look wrong, save it as UTF-8."
+        )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\0", "").lstrip("\ufeff")

@@ -82,7 +82,7 @@ def _columns(dataset: EventsDataset, row: int) -> str:
 
 def card(view: View, row: int) -> dict[str, Any]:
     dataset, query, lens = view.dataset, query_of(view), lens_of(view)
-    verdicts = dataset.judge.verdicts_on(row, query.method, query.threshold)
+    verdicts = dataset.judge.recent_verdicts(query.method, query.threshold, row)
     state, classes, blind = verdicts.state, verdicts.state.classes, bool(LISTS[query.list].mode)
     compared = range(len(classes)) if blind else [state.current[row], verdicts.alternative[row]]
     exhibit = exhibits.exhibit(dataset, state, row, lens, compared)

@@ -10,7 +10,7 @@ from ...workflows.events.dealing import OFFERED
 from ...workflows.events.judging import Verdicts
 from ...workflows.events.lists import LISTS, listed
 from ..page import View
-from .options import query_of, verdicts_of
+from .options import query_of
 
 UNDO_DEPTH = 200
 
@@ -52,7 +52,8 @@ def next_rows(
     and takes nothing from other reviewers.
     """
     dataset, query = view.dataset, query_of(view, reviewer)
-    verdicts, chosen = verdicts_of(view, query), LISTS[query.list]
+    chosen = LISTS[query.list]
+    verdicts = dataset.judge.recent_verdicts(query.method, query.threshold)
     state, blind = verdicts.state, bool(chosen.mode)
     everything = listed(dataset, verdicts, query)
     unseen = everything[~np.isin(everything, skip)]
@@ -73,6 +74,7 @@ def next_rows(
             **{"events": len(dataset), "reviewed": int(state.opened.sum())},
             **{"changed": int(state.changed.sum()), "flagged": int(verdicts.flagged.sum())},
         },
+        "askAgainInS": dataset.judge.rest_s() if verdicts.outdated else None,
         "alike": 0 if blind else len(dataset.judge.follow_up(verdicts, reviewer).rows),
     }
     if not len(skip):

@@ -74,6 +74,13 @@ def test_a_table_reads_alike_however_it_was_saved(tmp_path, text, encoding):
     assert_is_clean(table_of(tmp_path, text, encoding))
 
 
+@pytest.mark.parametrize(("encoding", "guessed"), [("cp1252", True), ("utf-8", False)])
+def test_a_guess_at_the_encoding_is_reported(tmp_path, encoding, guessed):
+    report = ImportReport()
+    read_table(write(tmp_path / "t.csv", "id,label\n1,Explosión\n", encoding), report)
+    assert any("Windows-1252" in line for line in report.assumed) == guessed
+
+
 def test_a_workbook_with_a_notes_sheet_and_real_dates(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])

@@ -37,6 +37,9 @@ def test_markup_in_a_series_stays_text_on_every_page_and_in_the_report(page, ser
     (tmp_path / "report.html").write_text(render_report(project), encoding="utf-8")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("main")).to_contain_text("Average precision")
+    expect(
+        page.locator("section:has(h2:text-is('Timeline')) .scatterlayer path").first
+    ).to_be_attached()
     assert page.locator("a[*|href=x]").count() == 0
 
 

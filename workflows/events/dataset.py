@@ -102,7 +102,7 @@ class EventsDataset(Dataset):
         return Audit(self, self._store)
 
     def prepare(self) -> None:
-        """Compare and rank the events now, if that is not cached yet. Everything after it is quick."""
+        """Compare and rank the events now, if that is not cached. Everything after it is quick."""
         self.judge.verdicts("learning", THRESHOLD)
 
     def queue(

@@ -1,6 +1,7 @@
 """From stored events to evidence, and from evidence and labels to verdicts."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from .dataset import EventsDataset
 
 NO_SIGNALS = "has no waveforms, features or dissimilarities to judge its labels by"
+# Slow re-ranks one after another would take the processor from the browser. After one, Review's
+# lists keep their ranking for this many times as long as it took.
+SLOW_RANKING_S, REST, LONGEST_REST_S = 0.3, 4, 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Verdicts:
     state: LabelState
     ranking: Ranking | None
     threshold: float
+    outdated: bool = False
+    """The ranking is from before the latest decisions."""
 
     @cached_property
     def score(self) -> np.ndarray:
@@ -97,6 +103,7 @@ class Judge:
         self._rankers: dict[str, Ranker] = {}
         self._latest: dict[str, Verdicts] = {}
         self._lock = threading.Lock()
+        self._rests_until = 0.0
 
     @cached_property
     def has_signals(self) -> bool:
@@ -157,23 +164,34 @@ class Judge:
                 if method not in self._rankers:
                     self._rankers[method] = Ranker(evidence, method, self._groundwork)
                 labels = Labels(state.original, state.current, state.decided, len(state.classes))
+                start, is_first = time.monotonic(), latest is None
                 latest = Verdicts(state, self._rankers[method].rank(labels), threshold)
+                if (taken_s := time.monotonic() - start) > SLOW_RANKING_S and not is_first:
+                    self._rests_until = time.monotonic() + min(REST * taken_s, LONGEST_REST_S)
             elif latest.threshold != threshold:
                 latest = Verdicts(state, latest.ranking, threshold)
             self._latest[method] = latest
             return latest
 
-    def verdicts_on(self, row: int, method: str, threshold: float) -> Verdicts:
-        """Without waiting for a re-rank, unless the row itself has been decided since the last.
+    def rest_s(self) -> float:
+        """How much longer a reviewer's list makes do with the last ranking."""
+        return max(self._rests_until - time.monotonic(), 0)
 
-        The labels are those of now. In a large catalogue, the ranking may be some decisions old.
+    def recent_verdicts(self, method: str, threshold: float, row: int | None = None) -> Verdicts:
+        """The labels of now, under the last ranking if that will do and spares a wait.
+
+        It does for one event unless that has been decided since, and for a list during a rest.
         """
         state, latest = self._dataset.state(), self._latest.get(method)
-        if latest is None or latest.state is state or latest.state.classes != state.classes:
-            return self.verdicts(method, threshold)
-        if latest.state.history.get(row) != state.history.get(row):
-            return self.verdicts(method, threshold)
-        return Verdicts(state, latest.ranking, threshold)
+        if latest and latest.state is not state and latest.state.classes == state.classes:
+            if row is None:
+                undone = (latest.state.decided & ~state.decided).any()
+                will_do = self.rest_s() > 0 and not undone
+            else:
+                will_do = latest.state.history.get(row) == state.history.get(row)
+            if will_do:
+                return Verdicts(state, latest.ranking, threshold, outdated=True)
+        return self.verdicts(method, threshold)
 
     @cached_property
     def twins(self) -> dict[int, int]:

@@ -27,7 +27,7 @@ from ...analysis.patterns.warping import Alignment, align
 from ...analysis.patterns.windows import cadence, shaped, suited_shape, summarise
 from ...analysis.tremor import HOUR_S, Array
 from ...data.errors import InputError
-from ...data.tables import write_table
+from ...data.tables import write_atomically, write_table
 from ...data.tables.table import counted
 from ..progress import report_progress
 from .cutting import VERSION, cut_series, usual_variable
@@ -93,8 +93,9 @@ class Patterns:
             distance += f" (p = {options.power:g})"
         return f"{distance} on {SHAPE_WORDS[self.shape]}, {options.linkage} linkage"
 
-    def account(self) -> str:
+    def summary(self) -> str:
         return (
+            f"{'Simulated data. ' * self.dataset.simulated}{self.variable}: "
             f"{self.cutting.account()}. Times are {self.cutting.timezone}.\n"
             f"{self.method()}: {counted(self.count, 'cluster')}, {self.suggested} suggested."
         )
@@ -277,12 +278,14 @@ class Patterns:
         return self.names.index(name)
 
     def export(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write each table as a CSV file of its name."""
+        """Write each table as a CSV file of its name, and what they are of as ``summary.txt``."""
         names = ("clusters", "rules", "windows", "profiles", "intervals", "validity")
         tables = {Path(folder, f"{name}.csv"): getattr(self, name)() for name in names}
-        for path in tables:
+        summary = Path(folder, "summary.txt")
+        for path in (*tables, summary):
             if self.dataset.is_source(path):
                 raise InputError(f"{path} was imported into this project. Choose another folder.")
         for path, table in tables.items():
             write_table(table, path)
-        return list(tables)
+        write_atomically(summary, f"{self.summary()}\n".encode())
+        return [*tables, summary]
