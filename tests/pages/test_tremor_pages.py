@@ -140,7 +140,7 @@ def test_a_sample_among_the_regions_opens_in_timeline(page, url):
 def test_the_other_views(page, url, address, words, figures):
     page.goto(url + address)
     expect(page.locator("#page")).to_contain_text(words)
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(figures)
+    expect(page.locator("#page .cartesianlayer")).to_have_count(figures)
     settle(page)
     expect(page.locator(".notice-warning, .notice-error")).to_have_count(0)
 

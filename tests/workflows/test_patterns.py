@@ -114,7 +114,7 @@ def test_bad_choices_are_explained(air, options, message):
 def test_one_constant_channel_gives_one_cluster_and_no_rules(tmp_path):
     found = imported(tmp_path, pd.DataFrame({"gas": [4.0] * 240})).patterns()
     assert found.profiles().description.tolist() == ["Stays near 4.00 throughout."]
-    assert len(found.export(tmp_path / "out")) == 6
+    assert len(found.export(tmp_path / "out")) == 7
     assert found.rules().empty
     assert "another variable" in found.explanation.account
 
