@@ -56,6 +56,7 @@
     for (const popover of document.querySelectorAll("[data-popover][open]")) popover.open = popover.contains(target);
   });
   whenAdded("#opinions-file input", (input) => (input.hidden = true)); // its button stands for it
+  whenAdded(".threshold :is(input, [role=slider])", (part) => (part.ariaLabel = "Threshold")); // Dash names neither
   on("toggle", "[data-keep-open]", ({ open, dataset }) => {
     openSettings[open ? "add" : "delete"](dataset.keepOpen);
   });

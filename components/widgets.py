@@ -48,8 +48,8 @@ def notice(children: Any, tone: str = "info") -> html.Div:
     return html.Div(children, className=f"notice notice-{tone}", role=role)
 
 
-def empty(title: str, advice: str, *actions: Any) -> html.Div:
-    return html.Div([html.H2(title), html.P(advice), toolbar(*actions)], className="empty")
+def empty(title: str, advice: str, *actions: Any, heading: Any = html.H2) -> html.Div:
+    return html.Div([heading(title), html.P(advice), toolbar(*actions)], className="empty")
 
 
 def field(caption: str, control: Any) -> html.Label:

@@ -20,7 +20,7 @@ from ..workflows.access import signed_in
 from .page import Page, View, current_project, link
 from .waiting import section
 
-KIND_NAMES = {"events": "events", "series": "time series", "catalog": "earthquakes"}
+KIND_NAMES = {"events": "events", "series": "series", "catalog": "earthquakes"}
 WHAT_TO_IMPORT = {
     "events": "a catalogue of labelled events, with their waveforms",
     "series": "a table of tremor or other channels over time",
@@ -130,8 +130,11 @@ def _navigation(page: Page, records: list[DatasetRecord]) -> list[Any]:
 def _content(page: Page, record: DatasetRecord | None, params: dict[str, str]) -> Any:
     if page.kinds and record is None:
         what = " or ".join(WHAT_TO_IMPORT[kind] for kind in page.kinds)
-        start = html.A("Import data", href=link("data"), className="button primary")
-        return empty(f"{page.title} has nothing to show yet", f"Import {what}.", start)
+        start = html.A(
+            "Import data", href=link("data", kind=page.kinds[0]), className="button primary"
+        )
+        title = f"{page.title} has nothing to show yet"
+        return empty(title, f"Import {what}.", start, heading=html.H1)
     dataset = current_project().dataset(record.name) if record else None
     if dataset is not None and page.kinds and page.in_report:
         dataset.cache.note(page.path, params)

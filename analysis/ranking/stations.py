@@ -65,7 +65,7 @@ def station_effect(
         return _entropy_left(clusters[by_class], stations[order] * len(classes) + labels[by_class])
 
     shuffled = np.array(
-        [left_within_classes(np.lexsort((rng.random(len(rows)), labels))) for _ in range(SHUFFLES)]
+        [left_within_classes(np.argsort(labels + rng.random(len(rows)))) for _ in range(SHUFFLES)]
     )
     as_strong = int((shuffled <= left_within_classes(by_class) + 1e-12).sum())
     return StationEffect(

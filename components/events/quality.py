@@ -73,7 +73,7 @@ def disagreement_figure(table: pd.DataFrame, title: str) -> go.Figure:
         [common | bar for bar in bars],
         barmode="stack",
         legend={"traceorder": "normal"},
-        xaxis={"title": {"text": title}, "type": "category"},
+        xaxis={"title": {"text": title}, "type": "date" if title.endswith("(UTC)") else "category"},
         yaxis={
             "title": {"text": "Share of its events"},
             "tickformat": ".0%",

@@ -73,6 +73,7 @@ def multiples_figure(panels: Sequence[Panel], legend: Legend) -> go.Figure:
         layout[f"xaxis{x}"] = {
             **{"domain": across, "anchor": f"y{lower}", "zeroline": False, "showgrid": False},
             "range": [panel.hours(edge) for edge in window.span_ns],
+            "showticklabels": last_row,
             **{"title": {"text": X_TITLE if last_row else ""}, "matches": "x" if number else None},
         }
         layout[f"yaxis{upper}"] = {

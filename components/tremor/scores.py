@@ -12,6 +12,7 @@ from ...analysis.tremor import Array
 from ..figures import ACCENT, GRID, INK, MUTED, SHADING, new_figure, plain, translucent
 from . import FEATURE_STYLES, FEATURE_TITLES, MODEL_TITLES, Legend, Trace, caption, suffix
 
+RIVAL_COLOURS, RIVAL_DASHES = ("#2e84cc", "#3a9d78", "#8a63b8"), ("solid", "dash", "dot")
 CURVE_POINTS = 300
 
 
@@ -117,25 +118,30 @@ def operating_point(curve: Curve, kind: str, threshold: float) -> dict[str, list
 
 
 def curves_figure(
-    curves: Mapping[str, Curve], chosen: str, kind: str, threshold: float
+    curves: Mapping[str, Curve], chosen: str, kind: str, threshold: float, name_all: bool = False
 ) -> go.Figure:
     """``kind`` is ``roc`` or ``pr``. The threshold's point comes first, then the chosen curve."""
     marker = {"size": 12, "color": ACCENT, "line": {"color": "#fff", "width": 2}}
     traces: list[Trace] = [
         operating_point(curves[chosen], kind, threshold)
         | {"mode": "markers", "marker": marker, "hoverinfo": "skip", "zorder": 2}
+        | {"showlegend": False}
     ]
-    for model in sorted(curves, key=lambda model: model != chosen):
+    for place, model in enumerate(sorted(curves, key=lambda model: model != chosen)):
         curve = curves[model]
         x, y = _coordinates(curve, kind)
         at = _thinned(x, y)
         area = f"AUC {curve.auc:.3f}" if kind == "roc" else f"AP {curve.average_precision:.3f}"
-        line = (
-            {"color": ACCENT, "width": 2.5} if model == chosen else {"color": MUTED, "width": 0.8}
-        )
+        name, line = f"{MODEL_TITLES[model]}, {area}", {"color": ACCENT, "width": 2.5}
+        if place and name_all:
+            dash, colour = divmod(place - 1, len(RIVAL_COLOURS))
+            line = {"color": RIVAL_COLOURS[colour], "width": 1.3, "dash": RIVAL_DASHES[dash]}
+        elif place:
+            name, line = "Other models", {"color": MUTED, "width": 0.8}
         traces.append(
             {
-                **{"x": x[at], "y": y[at], "mode": "lines", "name": MODEL_TITLES[model]},
+                **{"x": x[at], "y": y[at], "mode": "lines", "name": name},
+                "showlegend": name_all or place < 2,
                 # Precision holds until the next threshold, which is how its average is taken.
                 "line": line | {"shape": "linear" if kind == "roc" else "vh"},
                 "zorder": int(model == chosen),
@@ -151,7 +157,9 @@ def curves_figure(
     dotted = {"color": INK, "width": 1, "dash": "dot"}
     return new_figure(
         traces,
-        **{"xaxis": x_axis, "yaxis": y_axis, "showlegend": False, "uirevision": chosen},
+        **{"xaxis": x_axis, "yaxis": y_axis, "uirevision": chosen},
+        legend={"orientation": "v", "x": 1, "xanchor": "right", "font": {"size": 10}}
+        | ({"y": 0.02} if kind == "roc" else {"y": 1, "yanchor": "top"}),
         shapes=[{"type": "line", "x0": 0, "x1": 1, "line": dotted, "layer": "below"} | chance],
         margin={"t": 22},
     )

@@ -12,7 +12,7 @@ from ...components.figures import graph
 from ...components.tables import table
 from ...components.tremor import MODEL_TITLES
 from ...components.tremor.scores import confusion_figure, curves_figure, operating_point
-from ...components.widgets import card, columns, field, select
+from ...components.widgets import card, columns, field, segments, select
 from ...workflows.series import scoring
 from ...workflows.series.study import Study
 from ..page import DATASET, View, open_dataset, param
@@ -29,12 +29,11 @@ from ..series_study import (
 )
 
 TITLE = "Curves and confusion"
-HOW_TO_READ = (
-    "The chosen model is in colour, the others in grey. Move the threshold, or click on its curve."
-)
+HOW_TO_READ = "The chosen model is the thick line. Move the threshold, or click on its curve."
 THRESHOLD = param("threshold", redraw=False)
 LABELS = "labels"
-HEIGHT = 300
+HEIGHT, TALL = 300, 420
+NAMING = {"chosen": "Name this model", "all": "Name all"}
 
 
 def controls(view: View, study: Study) -> list[Any]:
@@ -78,10 +77,12 @@ def content(view: View, study: Study) -> list[Any]:
     matrix = scoring.confusion(study, by_model[model], by_model.get(against))
     full = confusion_figure(matrix, study.names, rivals[against], MODEL_TITLES[model])
 
+    naming = view.choice("name", NAMING)
+    height = HEIGHT if naming == "chosen" else TALL
+
     def plot(kind: str) -> Any:
-        return graph(
-            curves_figure(curves, model, kind, threshold), kind, HEIGHT, id=f"curve-{kind}"
-        )
+        figure = curves_figure(curves, model, kind, threshold, name_all=naming == "all")
+        return graph(figure, kind, height, id=f"curve-{kind}")
 
     return [
         *caveats(view, "classifiers", study, runs),
@@ -92,12 +93,13 @@ def content(view: View, study: Study) -> list[Any]:
                 plot("roc"),
                 plot("pr"),
                 graph(
-                    _at_threshold(curve, name, threshold), "threshold", HEIGHT, id="curve-matrix"
+                    _at_threshold(curve, name, threshold), "threshold", height, id="curve-matrix"
                 ),
             ),
             dcc.Store(id="curve-view", data=dict(view.params)),
             hint=f"AUC {curve.auc:.3f}, average precision {curve.average_precision:.3f}. "
             "The dotted line is chance.",
+            controls=[segments(param("name"), NAMING, naming)],
         ),
         card(
             "Confusion matrix, all classes",

@@ -73,6 +73,8 @@ def _matrix(dataset: EventsDataset, which: str) -> np.ndarray:
 def tree_of(dataset: EventsDataset, which: str, method: str) -> Tree:
     """k-means and k-centres have no tree, so their events are ordered by complete linkage."""
     linkage, matrix = method if method in LINKAGES else "complete", _matrix(dataset, which)
+    if which == "paper":
+        return dataset.judge.evidence().clusterings().tree(linkage)
     key = [ranking.EVIDENCE_ALGORITHM_VERSION, which, linkage]
     return dataset.cache.get("tree", key, partial(build_tree, matrix, linkage), slow=False)
 
