@@ -90,20 +90,22 @@ class _Condensed:
         return self.values
 
 
-def tree_from_pieces(
-    pieces: Iterable[NDArray[np.floating]], scratch: NDArray[np.float64], method: str
-) -> Tree:
-    """Cluster a condensed matrix that arrives piece by piece, in ``scratch``, a value per pair."""
-    if method not in METHODS:
-        raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
-    if not len(scratch):
-        return Tree(np.empty((0, 4)))
+def condense(pieces: Iterable[NDArray[np.floating]], out: NDArray[np.float64]) -> None:
+    """Lay the pieces of a condensed matrix end to end in ``out``."""
     filled = 0
     for piece in pieces:
         if not np.isfinite(piece).all():
             raise AnalysisError("Clustering needs a finite dissimilarity for every pair.")
-        scratch[filled : (filled := filled + len(piece))] = piece
-    return Tree(fastcluster.linkage(_Condensed(scratch), method, preserve_input=False))
+        out[filled : (filled := filled + len(piece))] = piece
+
+
+def tree_in_place(condensed: NDArray[np.float64], method: str) -> Tree:
+    """Every method but ``single`` overwrites the matrix."""
+    if method not in METHODS:
+        raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
+    if not len(condensed):
+        return Tree(np.empty((0, 4)))
+    return Tree(fastcluster.linkage(_Condensed(condensed), method, preserve_input=False))
 
 
 def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -> Tree:
@@ -116,4 +118,5 @@ def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -
         raise AnalysisError("There is nothing to cluster.")
     square = dissimilarities.ndim == 2
     rows = [row[i + 1 :] for i, row in enumerate(dissimilarities)] if square else [dissimilarities]
-    return tree_from_pieces(rows, np.empty(sum(map(len, rows))), method)
+    condense(rows, condensed := np.empty(sum(map(len, rows))))
+    return tree_in_place(condensed, method)

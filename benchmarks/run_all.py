@@ -14,6 +14,7 @@ USUAL = (
     "ranking_speed",
     "scale",
     "scale_zoom",
+    "scale_large",
     "tremor",
     "tremor_pages",
     "patterns",

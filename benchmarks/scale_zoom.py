@@ -18,7 +18,7 @@ from tremor_pages import TIMED_KEY
 
 from support.browser import Server, chromium, new_page, settle
 from tremorlens.workflows import Project
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 
 SAMPLES, KEYS = 2_629_440, ("+" * 8 + "-" * 8) * 2
 OUR_VIEW = """() => {
@@ -77,7 +77,7 @@ def theirs(page, folder, spans, **arguments):
 
 
 def main(folder):
-    series = add_tremor(Project.open(folder / "project"), samples=SAMPLES, stations=2)
+    series = add_demo(Project.open(folder / "project"), samples=SAMPLES, stations=2)
     values = np.c_[series.network().average, series.values[:, 0]]
     times = np.asarray(series.times, "datetime64[ns]")
     with chromium() as browser:

@@ -8,7 +8,7 @@ from timing import print_row
 
 from support.browser import Server, chromium, new_page, settle
 from tremorlens.workflows import Project
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 
 # From the key press to the frame after the new view is drawn.
 TIMED_KEY = """async (key) => {
@@ -46,7 +46,7 @@ def pair_changes(page, url, stations):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        series = add_tremor(Project.open(folder))
+        series = add_demo(Project.open(folder))
         series.classify(features=["pair"])
         series.suspects()
         with Server(folder) as server, chromium() as browser:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from .project import KINDS, Project, kind_module
+from .project import Project, kind_module
 
+PARTS = ("events", "series", "patterns", "catalog")
 COMPLETE = "demo-complete"
 
 
@@ -13,8 +14,9 @@ def open_demo(path: Path | None = None) -> Project:
     """The demo, with the decisions made in it so far. Deleting its folder starts it afresh."""
     project = Project.open(path or user_data_path("tremorlens") / "demo")
     if not (project.path / COMPLETE).exists():
-        for kind in KINDS:
-            if not project.records(kind):
-                kind_module(kind, "demo").add_demo(project)
+        for part in PARTS:
+            module = kind_module(part, "demo")
+            if module.NAME not in [record.name for record in project.records()]:
+                module.add_demo(project)
         (project.path / COMPLETE).touch()
     return project

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
 
 REGULARISATION = 0.01
 
@@ -33,9 +32,9 @@ def bayes_quadratic(train: Points, labels: Codes, test: Points) -> Codes:
         own = train[labels == label]
         mean = own.mean(axis=0)
         root = np.linalg.cholesky(_regularised(own - mean, float(train.var())))
-        whitened = solve_triangular(root, (test - mean).T, lower=True)
+        whitened = (test - mean) @ np.linalg.inv(root).T
         log_volume = np.log(np.diag(root)).sum()
-        scores.append(np.log(len(own)) - log_volume - (whitened**2).sum(axis=0) / 2)
+        scores.append(np.log(len(own)) - log_volume - np.einsum("ij,ij->i", whitened, whitened) / 2)
     return classes[np.argmax(scores, axis=0)]
 
 

@@ -18,7 +18,7 @@ RUN = 8
 Points = NDArray[np.float32]
 
 
-def l1_matrix(points: NDArray[np.floating], step: float = 1.0) -> Points:
+def l1_matrix(points: NDArray[np.floating], step: float = 1.0, out: Points | None = None) -> Points:
     """D[i, j] = Σ |points[i] - points[j]| × step, in single precision.
 
     For spectra of unit area and their grid's step, 0 means identical and 2 means no overlap.
@@ -27,7 +27,7 @@ def l1_matrix(points: NDArray[np.floating], step: float = 1.0) -> Points:
     sides = [slice(start, start + TILE) for start in range(0, count, TILE)]
     pairs = list(combinations_with_replacement(sides, 2))
     tiles = spread(_tile, ((padded[rows], padded[columns], step) for rows, columns in pairs))
-    matrix = np.empty((count, count), np.float32)
+    matrix = np.empty((count, count), np.float32) if out is None else out
     for (rows, columns), strips in zip(pairs, tiles, strict=True):
         _place(strips, matrix, rows.start, columns.start)
     return matrix

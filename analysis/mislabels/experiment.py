@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import AnalysisError
-from ..hierarchy import tree_from_pieces
+from ..hierarchy import condense, tree_in_place
 from ..parallel import in_threads
 from .classifiers import bayes_linear, bayes_quadratic, nearest_neighbour
 from .clusterings import LINKAGES, METHODS, Clusterings, Codes, is_degenerate, match_clusters
@@ -62,13 +61,13 @@ def classifier_errors(matrix: NDArray[np.floating], labels: Codes, run: int) -> 
     drawn = [members[: training_size(len(members))] for members in classes]
     train = np.concatenate(drawn)
     prototypes = np.concatenate([members[:PROTOTYPES_PER_CLASS] for members in drawn])
-    test = np.setdiff1d(np.arange(len(labels)), train)
+    test = np.delete(np.arange(len(labels)), train)
     if not len(test):
         return [np.nan] * len(CLASSIFIERS)
-    space = matrix[prototypes].T.astype(np.float64)
+    space = matrix[prototypes].T.astype(np.float64, order="C")
     predictions = (
         bayes_linear(space[train], labels[train], space[test]),
-        nearest_neighbour(matrix[train].T[test], labels[train]),
+        nearest_neighbour(matrix[train].T, labels[train])[test],
         bayes_quadratic(space[train], labels[train], space[test]),
     )
     return [float(np.mean(predicted != labels[test])) for predicted in predictions]
@@ -95,13 +94,17 @@ def experiment_on_spectra(
 ) -> Experiment:
     """``run_experiment`` on the spectra's L1 matrix, in half the memory.
 
-    A tree takes as much as the matrix does, so the trees are grown before there is one.
+    A tree needs as much as the matrix, so the trees grow in the space that the matrix then fills.
     """
     chosen = _chosen(labels, classes)
-    points, scratch = spectra[chosen], np.empty(comb(len(chosen), 2))
-    trees = {name: tree_from_pieces(l1_rows(points, step), scratch, name) for name in LINKAGES}
-    del scratch
-    return _tables(Clusterings(l1_matrix(points, step), trees), labels[chosen])
+    points, matrix = spectra[chosen], np.empty((len(chosen), len(chosen)), np.float32)
+    condensed = matrix.ravel()[: matrix.size - len(matrix)].view(np.float64)
+    trees, intact = {}, False
+    for method in LINKAGES:
+        if not intact:
+            condense(l1_rows(points, step), condensed)
+        trees[method], intact = tree_in_place(condensed, method), method == "single"
+    return _tables(Clusterings(l1_matrix(points, step, out=matrix), trees), labels[chosen])
 
 
 def _tables(clusterings: Clusterings, labels: Codes) -> Experiment:

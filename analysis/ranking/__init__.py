@@ -47,7 +47,7 @@ Beside the queue (see each function)
 
 from .contract import Detector, Labels
 from .evidence import SAMPLE_SIZE, Evidence
-from .findings import Duplicates, LookAlikes, Strangers, duplicates, like_no_class, look_alikes
+from .findings import LookAlikes, duplicates, like_no_class, look_alikes
 from .learning import Groundwork
 from .ranker import METHODS, Ranker, Ranking
 from .remaining import ErrorsLeft, Estimate, blind_order, errors_left
@@ -65,7 +65,6 @@ __all__ = [
     "RANKING_ALGORITHM_VERSION",
     "SAMPLE_SIZE",
     "Detector",
-    "Duplicates",
     "ErrorsLeft",
     "Estimate",
     "Evidence",
@@ -75,7 +74,6 @@ __all__ = [
     "Ranker",
     "Ranking",
     "StationEffect",
-    "Strangers",
     "blind_order",
     "duplicates",
     "errors_left",

@@ -18,7 +18,6 @@ IDENTICAL = 1e-3
 SAME_MOMENT_S = 5.0
 
 Rows = NDArray[np.intp]
-Floats = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -28,23 +27,6 @@ class LookAlikes:
     from_class: int
     to_class: int
     rows: Rows
-    probability: Floats
-
-
-@dataclass(frozen=True)
-class Strangers:
-    """Strangest first. At an ``excess`` of 1, an event is at the far edge of its nearest class."""
-
-    rows: Rows
-    excess: Floats
-
-
-@dataclass(frozen=True)
-class Duplicates:
-    pairs: Rows  # (pairs, 2), the earlier row first
-    dissimilarity: Floats
-    seconds_apart: Floats  # NaN if unknown
-    identical: NDArray[np.bool_]  # otherwise: alike, and at the same moment
 
 
 def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAlikes:
@@ -57,7 +39,7 @@ def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAl
     rows = np.asarray(changed, np.intp)
     rows = rows[labels.reviewed[rows] & (labels.current[rows] != labels.original[rows])]
     if not len(rows):
-        return LookAlikes(-1, -1, rows, np.empty(0))
+        return LookAlikes(-1, -1, rows)
     before, after = int(labels.original[rows[-1]]), int(labels.current[rows[-1]])
     seeds = rows[(labels.original[rows] == before) & (labels.current[rows] == after)]
     chance = ranking.probabilities[:, after]
@@ -66,11 +48,11 @@ def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAl
     )
     near = np.isin(candidates, neighbours[seeds]) & np.isin(neighbours[candidates], seeds).any(1)
     found = candidates[near][np.argsort(-chance[candidates[near]], kind="stable")][:limit]
-    return LookAlikes(before, after, found, chance[found])
+    return LookAlikes(before, after, found)
 
 
-def like_no_class(evidence: Evidence, current: NDArray[np.integer]) -> Strangers:
-    """Events farther from every class than that class's members are from each other."""
+def like_no_class(evidence: Evidence, current: NDArray[np.integer]) -> Rows:
+    """Events farther from every class than its members are from each other, strangest first."""
     rows = np.asarray(evidence.rows)
     own, around = current[rows], current[evidence.neighbours[rows]]
     distances = np.asarray(evidence.neighbour_dissimilarities[rows])
@@ -83,22 +65,19 @@ def like_no_class(evidence: Evidence, current: NDArray[np.integer]) -> Strangers
         if upper > 0:
             excess = np.minimum(excess, reach / (upper + FENCE * max(upper - lower, upper / 10)))
     strange = np.flatnonzero(np.isfinite(excess) & (excess > 1))
-    strange = strange[np.argsort(-excess[strange], kind="stable")]
-    return Strangers(rows[strange], excess[strange])
+    return rows[strange[np.argsort(-excess[strange], kind="stable")]]
 
 
-def duplicates(evidence: Evidence) -> Duplicates:
-    """Pairs with the same data, or that are each other's closest match within seconds."""
+def duplicates(evidence: Evidence) -> Rows:
+    """Pairs, earlier row first, with the same data or each other's closest match within seconds."""
     rows, seconds = np.asarray(evidence.rows), np.asarray(evidence.seconds)
     nearest = np.asarray(evidence.neighbours[:, :1]).ravel()
     if not len(nearest):
-        return Duplicates(np.empty((0, 2), np.intp), np.empty(0), np.empty(0), np.empty(0, bool))
+        return np.empty((0, 2), np.intp)
     partner, distance = nearest[rows], evidence.neighbour_dissimilarities[rows, 0]
     apart = abs(seconds[rows] - seconds[partner])
     # Times that are rounded to the minute, or to the day, coincide without meaning anything.
     precise = np.mean(seconds[rows] % 60 == 0) < 0.5
     together = precise & (apart <= SAME_MOMENT_S) & (nearest[partner] == rows)
     found = np.flatnonzero((distance < IDENTICAL) | together)
-    pairs, first = np.unique(np.sort(np.c_[rows, partner][found]), axis=0, return_index=True)
-    found = found[first]
-    return Duplicates(pairs, distance[found], apart[found], distance[found] < IDENTICAL)
+    return np.unique(np.sort(np.c_[rows, partner][found]), axis=0)

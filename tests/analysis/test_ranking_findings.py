@@ -47,13 +47,13 @@ def test_a_far_event_is_like_no_class():
     points, given = two_classes()
     points[7] = (0, 0, 9, -9)
     strangers = like_no_class(from_features(points), given)
-    assert strangers.rows[0] == 7 and len(strangers.rows) < 8
+    assert strangers[0] == 7 and len(strangers) < 8
 
 
 def test_the_planted_duplicates_are_found_and_no_others():
     events = simulate_events(4, 500)
     found = duplicates(from_waveforms(simulated_traces(events), events.times))
-    assert [tuple(pair) for pair in found.pairs] == events.duplicates
+    assert [tuple(pair) for pair in found] == events.duplicates
 
 
 def test_unlike_events_at_one_moment_are_no_duplicates():
@@ -61,7 +61,7 @@ def test_unlike_events_at_one_moment_are_no_duplicates():
     times = np.arange(300) * 1000.5
     times[np.flatnonzero(given != given[0])[0]] = 0.05
     points[20] = points[10]
-    assert duplicates(from_features(points, times)).pairs.tolist() == [[10, 20]]
+    assert duplicates(from_features(points, times)).tolist() == [[10, 20]]
 
 
 @pytest.mark.parametrize("site_decides", [True, False])

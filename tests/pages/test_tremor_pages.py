@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import real_data
 from support.browser import Server, new_page, settle
 from tremorlens.workflows import Project
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 
 MARKUP = "<b>x</b>"
 
@@ -16,7 +16,7 @@ MARKUP = "<b>x</b>"
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    series = add_tremor(Project.open(folder), samples=7000, stations=4, paroxysms=8, unlisted=1)
+    series = add_demo(Project.open(folder), samples=7000, stations=4, paroxysms=8, unlisted=1)
     series.change_class("S", MARKUP)
     series.classify()
     series.classify(features=["pair"], training="subset")

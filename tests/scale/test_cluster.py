@@ -1,5 +1,6 @@
 """A real Dask cluster of two worker processes on loopback gives the same results as threads."""
 
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +12,9 @@ import pytest
 
 from support import ROOT
 from support.signals import as_traces, tone
+from support.small import small_events
 from tremorlens.analysis.errors import AnalysisError
+from tremorlens.analysis.patterns.warping import dtw_matrix
 from tremorlens.analysis.ranking import from_waveforms
 from tremorlens.analysis.rare.grid import train_grid
 from tremorlens.analysis.rare.methods.registry import CLASSIFIERS, RESAMPLERS
@@ -19,7 +22,7 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.cluster import use_scheduler
 from tremorlens.workflows.jobs import Jobs
 from tremorlens.workflows.series.dataset import SeriesDataset
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 
 distributed = pytest.importorskip("distributed")
 
@@ -48,7 +51,7 @@ def test_evidence_is_identical(cluster):
 
 def test_folds_are_identical_in_a_background_job(cluster, tmp_path):
     projects = [Project.open(tmp_path / name) for name in ("here", "there")]
-    here, there = (add_tremor(p, samples=8000, stations=3, paroxysms=8) for p in projects)
+    here, there = (add_demo(p, samples=8000, stations=3, paroxysms=8) for p in projects)
     before = tasks_done(cluster)
     with use_scheduler(cluster.scheduler_address):
         job = Jobs(projects[1]).start(SeriesDataset.classify, there, {"features": ["pair"]})
@@ -58,7 +61,6 @@ def test_folds_are_identical_in_a_background_job(cluster, tmp_path):
 
 
 def test_the_model_grid_is_identical(cluster):
-
     features = np.random.default_rng(0).normal(size=(400, 7))
     cases = SimpleNamespace(features=features, labels=features[:, :2].sum(axis=1) > 1.5)
     grid = cases, slice(0, 300), list(RESAMPLERS)[:3], list(CLASSIFIERS)[:4]
@@ -67,6 +69,24 @@ def test_the_model_grid_is_identical(cluster):
         there = train_grid(*grid)
     assert tasks_done(cluster) >= before + 12
     assert here.alarms.any() and (here.alarms == there.alarms).all()
+
+
+def test_warping_distances_are_identical(cluster):
+    series = list(np.random.default_rng(0).normal(size=(300, 24)))
+    here, before = dtw_matrix(series), tasks_done(cluster)
+    with use_scheduler(cluster.scheduler_address):
+        np.testing.assert_array_equal(dtw_matrix(series), here)
+    assert tasks_done(cluster) >= before + 3
+
+
+def test_a_command_writes_the_same_queue(cluster, tmp_path):
+    events, before = small_events(tmp_path), tasks_done(cluster)
+    for name, options in {"there": ["--scheduler", cluster.scheduler_address], "here": []}.items():
+        command = ["flag", events.root, "--out", tmp_path / f"{name}.csv", *options]
+        subprocess.run([sys.executable, ROOT / "app.py", *command], check=True)
+        shutil.rmtree(events.root / "cache")
+    assert tasks_done(cluster) > before
+    assert (tmp_path / "there.csv").read_text() == (tmp_path / "here.csv").read_text()
 
 
 def test_a_command_says_when_no_scheduler_answers(tmp_path):

@@ -10,7 +10,7 @@ from tremorlens.analysis.ranking import learning
 from tremorlens.data.store import ROWS_PER_READ
 from tremorlens.workflows import Project
 from tremorlens.workflows.events import judging
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 from tremorlens.workflows.series.window import window
 
 RANKED = ("learning", 0.5)
@@ -67,7 +67,7 @@ def test_a_list_rests_after_a_slow_re_rank_but_never_hides_an_undo(tmp_path, mon
 
 
 def test_a_wide_view_holds_the_extremes_of_each_column(tmp_path):
-    series = add_tremor(Project.open(tmp_path), samples=30_000, stations=3, paroxysms=8)
+    series = add_demo(Project.open(tmp_path), samples=30_000, stations=3, paroxysms=8)
     grid, random = series.stored.grid, np.random.default_rng(0)
     for first, stop in [(0, 30_000), *random.integers((0, 20_000), (8000, 30_000), (5, 2))]:
         span = tuple(grid.start_ns + int(edge) * grid.step_ns for edge in (first, stop))

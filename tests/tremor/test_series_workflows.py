@@ -13,15 +13,13 @@ from tremorlens.workflows.cache import NotReady, without_waiting
 from tremorlens.workflows.patterns import Disagreement
 from tremorlens.workflows.series import scoring
 from tremorlens.workflows.series.clusters import cluster_table
-from tremorlens.workflows.series.demo import add_tremor
+from tremorlens.workflows.series.demo import add_demo
 from tremorlens.workflows.series.window import window
 
 
 @pytest.fixture
 def series(tmp_path):
-    return add_tremor(
-        Project.open(tmp_path / "p"), samples=7000, stations=4, paroxysms=8, unlisted=1
-    )
+    return add_demo(Project.open(tmp_path / "p"), samples=7000, stations=4, paroxysms=8, unlisted=1)
 
 
 def unlabelled(tmp_path, values):
@@ -151,7 +149,7 @@ def test_a_clustering_becomes_a_first_labelling_in_one_undoable_step(tmp_path):
 
 def test_suspects_hold_a_loud_unlisted_paroxysm_and_what_patterns_dispute(tmp_path, monkeypatch):
     size = {"samples": 7000, "stations": 4, "paroxysms": 8, "unlisted": 1, "seed": 1}
-    series = add_tremor(Project.open(tmp_path), **size)
+    series = add_demo(Project.open(tmp_path), **size)
     window = Disagreement(10, 30, 0, 1, 0.9, "Unlike its cluster.")
     monkeypatch.setattr("tremorlens.workflows.patterns.disagreeing_windows", lambda _: [window])
     [(start, stop)] = simulate_tremor(**size).unlisted

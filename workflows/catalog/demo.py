@@ -8,6 +8,7 @@ from ...data.simulate_earthquakes import simulate_earthquakes
 from ..project import Project
 from .dataset import CatalogDataset
 
+NAME = "Simulated earthquakes"
 # Puts an aftershock sequence in each period, so that the page has ensembles to show.
 SEED = 2
 
@@ -20,4 +21,4 @@ def add_demo(project: Project) -> CatalogDataset:
     )
     with project.staging() as folder:
         save_catalogue(events, folder)
-        return project.publish(folder, "catalog", "Simulated earthquakes", report, simulated=True)
+        return project.publish(folder, "catalog", NAME, report, simulated=True)

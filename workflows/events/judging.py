@@ -196,19 +196,19 @@ class Judge:
     @cached_property
     def twins(self) -> dict[int, int]:
         """Each row that seems to be in the catalogue twice, and its other entry; pair by pair."""
-        pairs = rankers.duplicates(self.evidence()).pairs.tolist() if self.has_signals else []
+        pairs = rankers.duplicates(self.evidence()).tolist() if self.has_signals else []
         return {row: other for a, b in pairs for row, other in ((a, b), (b, a))}
 
     def like_no_class(self, verdicts: Verdicts) -> np.ndarray:
         """Rows, strangest first."""
         if not self.has_signals:
             return np.empty(0, int)
-        return rankers.like_no_class(self.evidence(), verdicts.state.current).rows
+        return rankers.like_no_class(self.evidence(), verdicts.state.current)
 
     def follow_up(self, verdicts: Verdicts, reviewer: str = "") -> LookAlikes:
         """The look-alikes of the latest change, by this reviewer or by anyone."""
         if verdicts.ranking is None:
-            return LookAlikes(NO_LABEL, NO_LABEL, np.empty(0, int), np.empty(0))
+            return LookAlikes(NO_LABEL, NO_LABEL, np.empty(0, int))
         state = verdicts.state
         changes = [(state.last_word(row), row) for row in np.flatnonzero(state.changed).tolist()]
         own = sorted(

@@ -8,7 +8,6 @@ from ...data.report import ImportReport
 from ...data.series.grid import SECOND_NS, Grid
 from ...data.series.intervals import Intervals
 from ...data.series.stored import StoredSeries
-from ..patterns.demo import add_demo as add_air_quality
 from ..project import Project
 from .dataset import SeriesDataset
 from .importing import publish_series
@@ -16,12 +15,7 @@ from .importing import publish_series
 NAME = "Simulated tremor"
 
 
-def add_demo(project: Project) -> None:
-    add_tremor(project)
-    add_air_quality(project)
-
-
-def add_tremor(project: Project, **size: int) -> SeriesDataset:
+def add_demo(project: Project, **size: int) -> SeriesDataset:
     """``size`` goes to the simulator, for a smaller record."""
     tremor = simulator.simulate_tremor(**size)
     grid = Grid(int(simulator.START.astype(int)), simulator.STEP_S * SECOND_NS, len(tremor.labels))
