@@ -46,7 +46,7 @@
     }
 
     get width() {
-      return this.plot.clientWidth - this.setup.margin.l - this.setup.margin.r;
+      return (this.drawnSize?.width ?? this.plot.clientWidth) - this.setup.margin.l - this.setup.margin.r;
     }
 
     timeAt({ clientX }, [start, end] = this.span) {
@@ -141,7 +141,7 @@
 
     mark() {
       this.band.hidden = true;
-      this.band.style.height = this.cursor.style.height = `${this.plot.clientHeight - this.setup.margin.b}px`;
+      this.band.style.height = this.cursor.style.height = `${(this.drawnSize?.height ?? 0) - this.setup.margin.b}px`;
       if (this.selection) this.place(this.band, this.selection, this.drawnSpan ?? this.span);
       this.marks.replaceChildren();
       for (const part of this.parts) {
@@ -167,9 +167,10 @@
           while (!window.Plotly) await new Promise((resume) => setTimeout(resume, 20));
           const strips = layout.meta.strips.map(([title, codes]) => [title, JSON.parse(codes)]);
           this.meta = { ...layout.meta, strips };
-          [this.encoded, this.decoded] = [data.slice(2).map(({ y }) => ({ ...y })), null];
+          [this.encoded, this.decoded] = [data.slice(2, -1).map(({ y }) => ({ ...y })), null];
           await Plotly.react(this.plot, data, { ...layout, meta: null, width: size.width }, { staticPlot: true });
-          this.drawnSpan = span;
+          // Asking the page for its size now would make it lay the new plot out an extra time.
+          [this.drawnSpan, this.drawnSize] = [span, { width: size.width, height: layout.height }];
           this.mark();
         }
         this.plot.dataset.drawn = this.span.map(iso).join("/");

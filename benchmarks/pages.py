@@ -67,6 +67,7 @@ def visits(browser, folder, scale):
     with Server(folder / "project") as server:
         page.goto(server.url + "classes")
         settle(page)
+        page.wait_for_selector(".main-svg", state="attached")  # Plotly's loading counts in start-up
         for title, address in addresses(Project.open(folder / "project")):
             first = page.evaluate(VISIT, address)
             page.evaluate(VISIT, "classes")

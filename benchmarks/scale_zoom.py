@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,9 @@ from support.browser import Server, chromium, new_page, settle
 from tremorlens.workflows import Project
 from tremorlens.workflows.series.demo import add_demo
 
-SAMPLES, KEYS = 2_629_440, ("+" * 8 + "-" * 8) * 2
+SAMPLES, KEYS = 2_629_440, ("+" * 8 + "-" * 8) * 5
 OUR_VIEW = """() => {
-    const plot = document.querySelector(".timeline-plot"), line = plot._fullData.at(-1);
+    const plot = document.querySelector(".timeline-plot"), line = plot._fullData.at(-2);
     return [plot.dataset.drawn.split("/"), Math.max(...line.y.filter(Number.isFinite))];
 }"""
 # From asking for a span to the frame after its resampled data are drawn.
@@ -42,22 +43,16 @@ THEIR_ZOOM = """async (span) => {
 }"""
 
 
-def ours(page, project, station):
-    with Server(project) as server:
-        page.goto(f'{server.url}timeline?stations=["{station}"]')
-        page.click("[data-cancel-job]")
-        page.wait_for_selector("[data-forget-job]")
-        settle(page)
-        page.wait_for_selector(".timeline-plot[data-drawn*=Z]")
-        laps = []
-        for key in KEYS:
-            time.sleep(0.2)
-            laps.append((page.evaluate(TIMED_KEY, key), *page.evaluate(OUR_VIEW)))
-        page.close()
-    return zip(*laps, strict=True)
+def open_timeline(page, url, station):
+    page.goto(f'{url}timeline?stations=["{station}"]')
+    page.click(".timeline [data-cancel-job]")
+    page.wait_for_selector("[data-forget-job]")
+    settle(page)
+    page.wait_for_selector(".timeline-plot[data-drawn*=Z]")
 
 
-def theirs(page, folder, spans, **arguments):
+@contextmanager
+def resampler(page, folder, **arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     np.savez(folder / "in.npz", port=port, **arguments)
@@ -67,22 +62,30 @@ def theirs(page, folder, spans, **arguments):
             time.sleep(1)
             page.goto(f"http://127.0.0.1:{port}/")
             page.wait_for_selector(".js-plotly-plot .scatterlayer path")
-            laps = []
-            for span in spans:
-                time.sleep(0.2)
-                laps.append(page.evaluate(THEIR_ZOOM, span))
+            yield
         finally:
             server.kill()
-    return zip(*laps, strict=True)
+
+
+def take_turns(ours, theirs, key):
+    """One zoom of each, so that a change in the machine's speed falls on both."""
+    time.sleep(0.3)
+    seconds = ours.evaluate(TIMED_KEY, key)
+    span, peak = ours.evaluate(OUR_VIEW)
+    time.sleep(0.3)
+    return span, seconds, peak, *theirs.evaluate(THEIR_ZOOM, span)
 
 
 def main(folder):
     series = add_demo(Project.open(folder / "project"), samples=SAMPLES, stations=2)
     values = np.c_[series.network().average, series.values[:, 0]]
     times = np.asarray(series.times, "datetime64[ns]")
-    with chromium() as browser:
-        seconds, spans, peaks = ours(new_page(browser), folder / "project", series.channels[0])
-        peer, their_peaks = theirs(new_page(browser), folder, spans, times=times, values=values)
+    with chromium() as browser, Server(folder / "project") as server:
+        ours, theirs = new_page(browser), new_page(browser)
+        open_timeline(ours, server.url, series.channels[0])
+        with resampler(theirs, folder, times=times, values=values):
+            laps = [take_turns(ours, theirs, key) for key in KEYS]
+    spans, seconds, peaks, peer, their_peaks = zip(*laps, strict=True)
     edges = np.searchsorted(times, np.array(np.char.rstrip(spans, "Z"), "datetime64[ns]"))
     highest = np.array([np.nanmax(values[first:stop, 1]) for first, stop in edges]) * (1 - 1e-6)
     assert (peaks >= highest).all(), "a peak was lost"

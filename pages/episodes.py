@@ -170,7 +170,7 @@ def _content(view: View, study: Study, target: int) -> list[Any]:
 
 
 def layout(view: View) -> Any:
-    study = shared.study_of(view)
+    study = shared.ready_study(view)
     if not study.labelled:
         address = link("classifiers", view.dataset.name, tab="clusters")
         return empty(

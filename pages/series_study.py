@@ -16,6 +16,7 @@ from ..analysis.tremor.settings import (
 )
 from ..components.tremor import FEATURE_TITLES, MODEL_TITLES, Legend
 from ..components.widgets import class_chip, field, notice, number, select, settings
+from ..workflows.series.dataset import SeriesDataset
 from ..workflows.series.study import Key, Run, Study, prepare, station_order
 from .page import DATASET, View, go_to, link, param
 from .waiting import ready
@@ -61,6 +62,12 @@ def study_of(view: View) -> Study:
     mappings = {m: [view.choice(f"{m}.{c + 1}", names) for c in clusters] for m in CLUSTERING}
     study = Study.of(dataset, stations, mappings, **chosen)
     return replace(study, allow_stale=view.text("fresh") != study.stamp)
+
+
+def ready_study(view: View) -> Study:
+    """For a page's layout: the study, or Pending while a job combines the stations."""
+    ready(SeriesDataset.network, view.dataset)
+    return study_of(view)
 
 
 def features_of(view: View, study: Study) -> str:

@@ -13,7 +13,14 @@ from ..workflows.series import preparation
 from ..workflows.series.study import Study
 from ..workflows.series.window import window
 from .page import Page, View, link, param
-from .series_study import SCALES, choices_of, legend_of, open_clicked_moment, pair_fields, study_of
+from .series_study import (
+    SCALES,
+    choices_of,
+    legend_of,
+    open_clicked_moment,
+    pair_fields,
+    ready_study,
+)
 from .waiting import ready, section
 
 SAMPLES_PER_CLASS = 900
@@ -83,7 +90,7 @@ def _silhouettes(study: Study) -> Any:
 
 
 def layout(view: View) -> list[Any]:
-    study, scale = study_of(view), view.choice("scale", SCALES, "log")
+    study, scale = ready_study(view), view.choice("scale", SCALES, "log")
     return [
         page_header(
             "Stations",

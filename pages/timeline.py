@@ -29,6 +29,7 @@ from .series_study import (
     class_chips,
     features_of,
     legend_of,
+    ready_study,
     study_link,
     study_of,
 )
@@ -105,7 +106,7 @@ def _picker(name: str, options: dict[str, str], values: list[str]) -> html.Detai
 
 
 def layout(view: View) -> list[Any]:
-    dataset, study = view.dataset, study_of(view)
+    dataset, study = view.dataset, ready_study(view)
     grid, classes = dataset.stored.grid, study.state.classes
     setup = {
         **{"start": grid.start_ns / 1e6, "end": grid.end_ns / 1e6, "step": grid.step_ns / 1e6},

@@ -4,6 +4,7 @@ import importlib
 import logging
 import pkgutil
 from pathlib import Path
+from urllib.parse import quote
 
 from dash import Dash
 from flask import Flask
@@ -20,8 +21,8 @@ from .signin import require_sign_in
 ASSETS = Path(__file__).parents[1] / "assets"
 INDEX = """<!DOCTYPE html>
 <html lang="en"><head>{%metas%}<title>{%title%}</title>
-<link rel="icon" href="assets/logo.svg">
-<script src="assets/first/theme.js"></script>
+<link rel="icon" href="data:image/svg+xml,ICON">
+<script src="assets/first/theme.js"></script><script src="assets/first/natives.js"></script>
 {%css%}</head>
 <body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body></html>"""
 
@@ -54,7 +55,8 @@ def create_app(project: Project, hosting: Hosting | None = None) -> Dash:
         server=server,
         title="Tremorlens",
         update_title=None,
-        index_string=INDEX,
+        # A linked icon would be asked for again whenever the address changes: at every key press.
+        index_string=INDEX.replace("ICON", quote((ASSETS / "logo.svg").read_bytes())),
         assets_folder=str(ASSETS),
         # These load ahead of the other assets, which build on them.
         assets_path_ignore=["first", "vendor"],

@@ -7,7 +7,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Literal
 
@@ -36,12 +38,17 @@ def step_back() -> None:
         os.nice(max(NICENESS - os.nice(0), 0))
 
 
-def _processes() -> Any:
-    if not FORKING:
-        return multiprocessing.get_context("spawn")
-    context, package = multiprocessing.get_context("forkserver"), __name__.partition(".")[0]
-    context.set_forkserver_preload([f"{package}.{name}" for name in LOADED_AHEAD])
-    return context
+def _started(**work: Any) -> BaseProcess:
+    """A running process. Starting it may wait for the libraries to load."""
+    process: BaseProcess
+    if FORKING:
+        forks, package = multiprocessing.get_context("forkserver"), __name__.partition(".")[0]
+        forks.set_forkserver_preload([f"{package}.{name}" for name in LOADED_AHEAD])
+        with suppress(OSError):  # its socket is in the temporary folder, which may be cleared
+            (process := forks.Process(**work)).start()
+            return process
+    (process := multiprocessing.get_context("spawn").Process(**work)).start()
+    return process
 
 
 def load_ahead() -> None:
@@ -49,7 +56,7 @@ def load_ahead() -> None:
 
     def load() -> None:
         step_back()  # on Linux, only this thread and the processes that it starts
-        _processes().Process().start()
+        _started().join()
 
     if FORKING:
         threading.Thread(target=load, daemon=True).start()
@@ -88,32 +95,32 @@ class Job:
         self.state: State = "running"
         self.message = ""
         self.progress = ("Starting", 0, 0)
-        ours, theirs = _processes().Pipe(duplex=False)
+        self._process: BaseProcess | None = None
         scheduler = os.environ.get(SCHEDULER_VARIABLE, "")
-        self._process = _processes().Process(target=_work, args=(theirs, scheduler, *work))
-        self._follower = threading.Thread(target=self._follow, args=(ours, theirs), daemon=True)
+        self._follower = threading.Thread(target=self._follow, args=(scheduler, *work), daemon=True)
         self._follower.start()
 
-    def _follow(self, pipe: Connection, theirs: Connection) -> None:
-        with pipe:
-            try:
+    def _follow(self, *work: Any) -> None:
+        try:
+            ours, theirs = multiprocessing.Pipe(duplex=False)
+            with ours:
                 with theirs:
-                    self._process.start()  # may wait for the libraries, which no request should
+                    self._process = _started(target=_work, args=(theirs, *work))
                 if self.state == "cancelled":
                     self._process.kill()
-                while (news := pipe.recv())[0] == "running":
+                while (news := ours.recv())[0] == "running":
                     self.progress = news[1]
-            except (EOFError, OSError):
-                news = ("failed", "The work was stopped from outside, perhaps for lack of memory.")
+        except (EOFError, OSError):
+            news = ("failed", "The work was stopped from outside, perhaps for lack of memory.")
         if self.state == "running":
             self.message, self.state = news[1], news[0]
-        if self._process.pid:
+        if self._process:
             self._process.join()
 
     def cancel(self) -> None:
         if self.state == "running":
             self.state = "cancelled"
-            if self._process.pid:
+            if self._process:
                 self._process.kill()
 
     def status(self) -> dict[str, Any]:

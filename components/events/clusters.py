@@ -7,9 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...analysis.hierarchy import Tree
-from ..figures import ACCENT, INK, MUTED, class_symbol, new_figure, plain
+from ..figures import ACCENT, INK, MUTED, class_symbol, new_figure, plain, translucent
 
-MATRIX_PIXELS = 450
+# A matrix of more events than the first is thinned to the second, about its height on the page.
+WHOLE_MATRIX, MATRIX_PIXELS = 500, 320
 BRANCHES = 40
 NEAR_TO_FAR = [[0, "#0b2545"], [0.3, "#2e6fae"], [0.65, "#a9cbe6"], [1, "#f5f8fb"]]
 UNMATCHED = ("#9aa3b0", "#c4cad3")
@@ -58,7 +59,9 @@ def matrix_figure(
 ) -> go.Figure:
     """``classes`` maps names to colours. A large matrix shows evenly spaced events."""
     order, names, colours = tree.order, [*map(plain, classes), "no label"], [*classes.values()]
-    places = np.linspace(0, len(order) - 1, min(len(order), MATRIX_PIXELS))
+    places = np.linspace(
+        0, len(order) - 1, MATRIX_PIXELS if len(order) > WHOLE_MATRIX else len(order)
+    )
     picked = order[places.round().astype(int)]
     block = np.asarray(matrix[np.ix_(picked, picked)])
     far = float(np.quantile(block, 0.98)) or 1.0
@@ -114,7 +117,7 @@ def map_figure(
     traces = []
     for position in np.unique(labels).tolist():
         own = labels == position
-        marker = {"color": colours[position], "symbol": class_symbol(position), "opacity": 0.8}
+        marker = {"color": translucent(colours[position], 0.8), "symbol": class_symbol(position)}
         traces.append(
             {
                 **{"type": "scatter", "mode": "markers", "name": names[position]},

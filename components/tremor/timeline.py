@@ -13,6 +13,7 @@ MARGIN = {"l": 92, "r": 10, "t": 6, "b": 36}
 STRIP_PX = 17
 ROW_GAP_PX = 8
 SMALLEST_ROW_PX = 54
+SPACE = "\N{NO-BREAK SPACE}"
 FILLED = "#b48ad6"
 
 
@@ -54,6 +55,17 @@ def value_axis(line: Line) -> dict[str, Any]:
     return axis | {"type": "log", "range": [low - margin, high + margin], "tickvals": ticks}
 
 
+def _titles(window: Window, titles: list[tuple[float, str, str]]) -> Trace:
+    """As a trace, since Plotly lays the page out again for each annotation, at every zoom."""
+    (start, end), (heights, texts, sides) = window.span_ns, map(list, zip(*titles, strict=True))
+    return {
+        **{"type": "scatter", "mode": "text", "showlegend": False, "cliponaxis": False},
+        **{"x": [instant(start + (end - start) / 300)] * len(titles), "y": heights},
+        **{"text": texts, "textposition": sides, "hoverinfo": "skip"},
+        "textfont": {"size": 10},
+    }
+
+
 def timeline_figure(
     window: Window, legend: Legend, background: int = -1, height: int = 480
 ) -> dict[str, Any]:
@@ -71,31 +83,31 @@ def timeline_figure(
     ]
     labels = next(iter(window.strips.values()))
     bars, bar_height = strips(list(window.strips.values()), legend)
+    # Shading, strips and titles share one axis, in pixels from the foot of the rows.
+    rows_px, level_px = row_px * count, STRIP_PX / bar_height
+    shading = {"z": (labels[None] + 1).astype(np.uint8), "y0": rows_px / 2, "dy": rows_px}
     traces = [
-        stepped([CLEAR, *shades]) | cells | {"z": (labels[None] + 1).astype(np.uint8)},
-        bars | cells | {"yaxis": "y2"},
+        stepped([CLEAR, *shades]) | cells | shading,
+        bars | cells | {"y0": rows_px + level_px / 2, "dy": level_px},
     ]
-    edge = 1 - strips_px / inner
+    edge = rows_px / inner
     layout: dict[str, Any] = {
         "xaxis": time_axis(window) | {"anchor": "y"},
-        "yaxis": {"domain": [0, edge], "visible": False},
-        "yaxis2": {
-            **{"domain": [edge, 1], "range": [0, bar_height * len(window.strips)]},
-            "tickvals": [bar_height * (row + 0.4) for row in range(len(window.strips))],
-            "ticktext": [plain(title) for title in list(window.strips)[::-1]],
-            **{"showgrid": False, "zeroline": False, "automargin": False, "ticksuffix": " "},
-        },
+        "yaxis": {"range": [0, inner], "visible": False},
     }
-    notes = [caption("UTC", 0, 0, xanchor="right", yanchor="top", xshift=-44, yshift=-3)]
+    titles = [(0.5, f"UTC{SPACE * 16}", "bottom left")] + [
+        (inner - STRIP_PX * (row + 0.6), plain(title) + SPACE * 3, "middle left")
+        for row, title in enumerate(window.strips)
+    ]
     for row, line in enumerate(window.lines):
         top, name = edge - row * row_px / inner, suffix(row + 2)
         domain = [max(0.0, top - row_px / inner), top - ROW_GAP_PX / inner]
         layout[f"yaxis{name}"] = value_axis(line) | {"domain": domain}
-        notes.append(
-            caption(titled(line.name, line.unit), 0, top, yanchor="top", yshift=-3, xshift=2)
-        )
+        title = f"<b>{titled(line.name, line.unit)}</b>"
+        titles.append((top * inner - 5, title, "bottom right"))
         where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6, "yaxis": f"y{name}"}
         traces += line_traces(line, window.single, **where)
+    traces.append(_titles(window, titles))
     rules = [
         {"type": "line", "xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
         | {"line": {"color": GRID, "width": 1.5}, "layer": "below"}
@@ -110,7 +122,7 @@ def timeline_figure(
         "strips": [[title, str(codes.tolist())] for title, codes in window.strips.items()],
         **{"names": list(legend.names), "colours": list(legend.colours)},
     }
-    layout |= {"annotations": notes, "shapes": rules, "meta": meta, "plot_bgcolor": CLEAR}
+    layout |= {"shapes": rules, "meta": meta, "plot_bgcolor": CLEAR}
     layout |= {"margin": MARGIN | {"autoexpand": False}, "height": round(inner + frame_px)}
     return {"data": traces, "layout": layout | {"template": TEMPLATE}}
 

@@ -6,7 +6,7 @@ from dash import Dash, html
 
 from ...components.widgets import page_header, segments
 from ..page import Page, View, param
-from ..series_study import features_of, settings_panel, study_of
+from ..series_study import features_of, ready_study, settings_panel, study_of
 from ..waiting import section
 from . import clusters, curves, leaderboard, regions, subset
 
@@ -25,7 +25,7 @@ def _tabs(dataset: Any) -> list[str]:
 
 
 def layout(view: View) -> list[Any]:
-    study = study_of(view)
+    study = ready_study(view)
     offered = {name: TABS[name].TITLE for name in _tabs(view.dataset)}
     name = view.choice("tab", offered)
     tab = TABS[name]

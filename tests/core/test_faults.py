@@ -4,6 +4,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -127,10 +128,28 @@ def test_a_killed_job_says_so_and_can_be_run_again(events):
 
     jobs = Jobs(events.project)
     job = jobs.start(type(events).prepare, events, {})
-    while not job._process.pid:
+    while not job._process:
         time.sleep(0.001)
     job._process.kill()
     assert ended(job) == "failed" and "stopped" in job.message
     jobs.forget(job.id)
     assert ended(jobs.start(type(events).prepare, events, {})) == "done"
     assert list(events.root.glob("cache/*/evidence-*/any"))
+
+
+def test_jobs_still_run_once_the_temporary_folder_is_cleared(events):
+    script = """
+import shutil, sys, tempfile
+from tremorlens.workflows import Project
+from tremorlens.workflows.jobs import Jobs
+events = Project.open(sys.argv[1]).events()
+for count in (1, 2):
+    job = Jobs(events.project).start(type(events).queue, events, {"count": count})
+    job._follower.join()
+    print(job.state)
+    shutil.rmtree(tempfile.gettempdir(), ignore_errors=True)
+"""
+    with tempfile.TemporaryDirectory() as cleared:
+        command, environment = [sys.executable, "-c", script, events.root], {"TMPDIR": cleared}
+        ended = subprocess.run(command, env=os.environ | environment, capture_output=True)
+    assert ended.stdout.split() == [b"done", b"done"], ended.stderr

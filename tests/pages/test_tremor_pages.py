@@ -151,6 +151,7 @@ def test_an_unlabelled_record_shows_its_gap_and_accepts_a_clustering(page, serve
     page.goto(f"{serve(tmp_path).url}timeline")
     drawn(page)
     expect(page.locator(".timeline-plot .xy3 .js-line")).to_have_count(2)
+    expect(page.locator(".timeline-plot .textpoint", has_text="Labels")).to_be_visible()
     page.get_by_text("accept a clustering").click()
     page.get_by_label("Cluster 3 is").first.fill("collapse")
     page.get_by_text("Accept as a first labelling").first.click()

@@ -24,6 +24,7 @@ from ...data.tables.columns import bare_key, name_key
 from ...data.tables.table import counted, listing
 from ...data.tables.times import time_zone
 from ..dataset import Dataset
+from ..progress import report_progress
 from .state import CLUSTERS, SeriesState
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from .study import Study
 
 Moment = str | dt.datetime | np.datetime64
+QUICK_VALUES = 1_000_000  # up to this many, the network average is not worth a job
 
 
 def to_nanoseconds(moment: Moment) -> int:
@@ -113,9 +115,11 @@ class SeriesDataset(Dataset):
         """The network average, and every channel with its gaps filled from it."""
         from ...analysis.tremor.network import combine_stations
 
-        return self.cache.get(
-            "network", 1, lambda: combine_stations(self.values, self.step_s), slow=False
-        )
+        def combine() -> Network:
+            report_progress("Combining the stations")
+            return combine_stations(self.values, self.step_s)
+
+        return self.cache.get("network", 1, combine, slow=self.values.size > QUICK_VALUES)
 
     def state(self) -> SeriesState:
         """Every sample's label, now and as imported."""
