@@ -11,7 +11,7 @@ from . import CLEAR, Legend, Trace, caption, instant, stepped, strips, suffix, t
 
 MARGIN = {"l": 92, "r": 10, "t": 6, "b": 36}
 STRIP_PX = 17
-ROW_GAP_PX = 8
+ROW_GAP_PX = 15  # holds the row's title
 SMALLEST_ROW_PX = 54
 SPACE = "\N{NO-BREAK SPACE}"
 FILLED = "#b48ad6"
@@ -104,7 +104,7 @@ def timeline_figure(
         domain = [max(0.0, top - row_px / inner), top - ROW_GAP_PX / inner]
         layout[f"yaxis{name}"] = value_axis(line) | {"domain": domain}
         title = f"<b>{titled(line.name, line.unit)}</b>"
-        titles.append((top * inner - 5, title, "bottom right"))
+        titles.append((top * inner - 2.5, title, "bottom right"))
         where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6, "yaxis": f"y{name}"}
         traces += line_traces(line, window.single, **where)
     traces.append(_titles(window, titles))

@@ -11,6 +11,7 @@ from support import real_data
 from tremorlens.cli import main
 from tremorlens.data.simulate_air import simulate_air
 from tremorlens.workflows import USER_ERRORS, Project
+from tremorlens.workflows.demo import open_demo
 from tremorlens.workflows.patterns import Patterns, disagreeing_windows
 from tremorlens.workflows.patterns.demo import NAME, add_demo
 from tremorlens.workflows.series import demo
@@ -38,10 +39,10 @@ def test_the_demos_planted_cause_is_found(air):
     assert (best.verdict, best.later_lift > 4) == ("Confirmed", True)
 
 
-def test_the_demo_project_gains_the_air_quality(tmp_path):
-    project = Project.open(tmp_path)
-    demo.add_demo(project)
-    assert project.series(NAME).simulated
+def test_an_interrupted_demo_gains_the_air_quality(tmp_path):
+    demo.add_demo(Project.open(tmp_path), samples=8000, stations=3, paroxysms=8)
+    project = open_demo(tmp_path)
+    assert project.series(NAME).simulated and len(project.records()) == 4
 
 
 def test_the_command_writes_what_the_api_gives(air, tmp_path, capsys):
