@@ -131,6 +131,12 @@ class Curve:
         """Precision averaged over the positives, with no interpolation."""
         return float(np.diff(self.recall) @ self.precision[1:]) if self.hits[-1] else np.nan
 
+    def outline(self, between: int) -> Self:
+        """Only the points around each new hit and ``between`` others, with the same areas."""
+        kept, rises = np.zeros(len(self.hits), bool), np.flatnonzero(np.diff(self.hits))
+        kept[rises] = kept[rises + 1] = kept[:: len(kept) // between + 1] = kept[-1] = True
+        return type(self)(self.thresholds[kept], self.hits[kept], self.false_alarms[kept])
+
     def index(self, threshold: float) -> int:
         """The point of the curve that a threshold selects."""
         return int(np.searchsorted(-self.thresholds, -threshold, side="right")) - 1

@@ -41,10 +41,9 @@ def listen(project: Project, hosting: Hosting, port: int) -> Any:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     app, host = create_app(project, hosting), hosting.host
     gc.freeze()  # or a search of the libraries for garbage would stop every request for 0.1 s
-    threading.Thread(target=_warm_up, args=(project,), daemon=True).start()
     host = "127.0.0.1" if host == "localhost" else host  # which may name two addresses
     try:
-        return waitress.create_server(
+        server = waitress.create_server(
             app.server,
             host=host,
             port=port,
@@ -57,3 +56,5 @@ def listen(project: Project, hosting: Hosting, port: int) -> Any:
         raise InputError(
             f"Cannot listen on {host}:{port} ({error}). Choose another port with --port."
         ) from error
+    threading.Thread(target=_warm_up, args=(project,), daemon=True).start()
+    return server

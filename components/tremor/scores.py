@@ -128,7 +128,7 @@ def curves_figure(
         | {"showlegend": False}
     ]
     for place, model in enumerate(sorted(curves, key=lambda model: model != chosen)):
-        curve = curves[model]
+        curve = curves[model].outline(CURVE_POINTS)
         x, y = _coordinates(curve, kind)
         at = _thinned(x, y)
         area = f"AUC {curve.auc:.3f}" if kind == "roc" else f"AP {curve.average_precision:.3f}"

@@ -20,8 +20,8 @@ from .workbooks import WORKBOOK_STARTS, read_workbook
 
 MAX_BYTES = 2 * 1024**3
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-# In order of preference: a few accents among digits are too little text for statistics to judge.
 _CODE_PAGES = {"cp1252": "Western European (Windows-1252)", "cp932": "Japanese (Shift JIS)"}
+# In order of preference: a few accents among digits are too little text for statistics to judge.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", *_CODE_PAGES]
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1_000_000

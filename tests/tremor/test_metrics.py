@@ -70,3 +70,15 @@ def test_resampling_draws_whole_units():
     ]
     draws = resampled_average_precision(positive, score, unit, draws=60)
     assert set(draws.round(9)) == set(np.round(possible, 9))
+
+
+def test_an_outline_has_few_points_and_the_areas_of_the_whole_curve():
+    random = np.random.default_rng(0)
+    positive = random.random(20_000) < 0.005
+    score = random.normal(2 * positive).round(3)
+    outline = Curve.of(positive, score).outline(100)
+    assert len(outline.hits) < 350
+    assert outline.auc == pytest.approx(reference.roc_auc_score(positive, score))
+    assert outline.average_precision == pytest.approx(
+        reference.average_precision_score(positive, score)
+    )
