@@ -4,10 +4,12 @@ import atexit
 import logging
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -39,12 +41,14 @@ def step_back() -> None:
 
 
 def _started(**work: Any) -> BaseProcess:
-    """A running process. Starting it may wait for the libraries to load."""
+    """A running process. Call this in a thread of its own: it may wait for the libraries."""
     process: BaseProcess
     if FORKING:
         forks, package = multiprocessing.get_context("forkserver"), __name__.partition(".")[0]
         forks.set_forkserver_preload([f"{package}.{name}" for name in LOADED_AHEAD])
         with suppress(OSError):  # its socket is in the temporary folder, which may be cleared
+            resource_tracker.ensure_running()  # first, since it unblocks the signal
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # Ctrl+C is for the server
             (process := forks.Process(**work)).start()
             return process
     (process := multiprocessing.get_context("spawn").Process(**work)).start()

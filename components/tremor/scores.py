@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ...analysis.metrics import Confusion, Curve, ratio
 from ...analysis.tremor import Array
 from ..figures import ACCENT, GRID, INK, MUTED, SHADING, new_figure, plain, translucent
-from . import FEATURE_STYLES, FEATURE_TITLES, MODEL_TITLES, Legend, Trace, caption, suffix
+from . import CLEAR, FEATURE_STYLES, FEATURE_TITLES, MODEL_TITLES, Legend, Trace, caption, suffix
 
 RIVAL_COLOURS, RIVAL_DASHES = ("#2e84cc", "#3a9d78", "#8a63b8"), ("solid", "dash", "dot")
 CURVE_POINTS = 300
@@ -154,12 +154,15 @@ def curves_figure(
     chance = {"y0": 0, "y1": 1} if kind == "roc" else {"y0": base, "y1": base}
     titles = ("False positive rate", "Recall") if kind == "roc" else ("Recall", "Precision")
     x_axis, y_axis = ({"title": {"text": text}, "range": [-0.02, 1.02]} for text in titles)
+    corner = {"x": 1, "xanchor": "right", "y": 0.02}
+    if kind == "pr":  # a good model's curve runs through the top right
+        is_good = curves[chosen].average_precision > 0.6
+        corner = {"x": 0.03, "y": 0.03} if is_good else corner | {"y": 1, "yanchor": "top"}
     dotted = {"color": INK, "width": 1, "dash": "dot"}
     return new_figure(
         traces,
         **{"xaxis": x_axis, "yaxis": y_axis, "uirevision": chosen},
-        legend={"orientation": "v", "x": 1, "xanchor": "right", "font": {"size": 10}}
-        | ({"y": 0.02} if kind == "roc" else {"y": 1, "yanchor": "top"}),
+        legend={"orientation": "v", "font": {"size": 10}, "bgcolor": CLEAR} | corner,
         shapes=[{"type": "line", "x0": 0, "x1": 1, "line": dotted, "layer": "below"} | chance],
         margin={"t": 22},
     )
