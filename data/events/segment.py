@@ -8,6 +8,8 @@
     The imported copy of the catalogue, as runs of the source rows of all segments.
 ``features.npy``, or ``samples.npy`` with ``traces.json`` and its arrays, or ``dissimilarities.npy``
     The evidence that is new or changed.
+``embeddings.npy``, ``embedded_rows.npy``
+    The embeddings or features beside waveforms that are new or changed, and their rows.
 ``files.npy``
     The waveform files that were opened, so that a later import need not open them again.
 
@@ -71,6 +73,8 @@ class EventSegment:
         self.layout = Layout(**events["layout"])
         self.formats: list[str] = events["formats"]
         self.feature_names: list[str] = events["feature_names"]
+        self.embedding_names: list[str] = events.get("embedding_names", [])
+        """The columns of the embeddings in this folder; none if it holds none."""
         self.evidence: list[str] = events["evidence"]
         """Which of ``waveforms``, ``features`` and ``dissimilarities`` this folder holds."""
         self.source_changes = [SourceChange(*entry) for entry in events.get("source_changes", [])]

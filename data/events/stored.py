@@ -75,6 +75,8 @@ class StoredEvents:
         self.evidence = list(dict.fromkeys(kind for s in self.segments for kind in s.evidence))
         """Which of ``waveforms``, ``features`` and ``dissimilarities`` there are, if any."""
         self.feature_names = self.segments[-1].feature_names
+        named = [segment.embedding_names for segment in self.segments if segment.embedding_names]
+        self.embedding_names = named[-1] if named else []
 
     def _apply(self, position: int, segment: EventSegment) -> None:
         rows, known = segment.rows, self.segments[position - 1].size if position else 0
@@ -119,6 +121,22 @@ class StoredEvents:
         values = np.full((len(self), len(self.feature_names)), np.nan)
         for segment in holders:
             values[segment.signal_rows] = segment.features()
+        return values
+
+    @cached_property
+    def embeddings(self) -> NDArray[np.float32] | None:
+        """Events by ``embedding_names``, beside their waveforms; NaN where an event has none.
+
+        Embeddings with other columns take the place of all those before them.
+        """
+        if not (names := self.embedding_names):
+            return None
+        values = np.full((len(self), len(names)), np.nan, np.float32)
+        for segment in self.segments:
+            if segment.embedding_names == names:
+                values[segment.array("embedded_rows")] = segment.array("embeddings")
+            elif segment.embedding_names:
+                values[:] = np.nan
         return values
 
     @cached_property

@@ -13,6 +13,7 @@ ChangeKind = Literal[
     "import",  # events, samples or earthquakes
     "migrated",  # all that was imported under store format 1, in one folder
     "opinions",
+    "predictions",  # a model's probabilities; with no folder, the model's removal
     "sample",  # a blind sample was drawn
     "class-edit",
     "classes",  # the classes changed as a result of something else, such as a decision

@@ -23,9 +23,9 @@ from tremorlens.data.text import counted
 from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.core.class_edits import ClassEdit
 from tremorlens.workflows.core.contents import ImportRecord
-from tremorlens.workflows.core.deciding import DatasetLabels
 from tremorlens.workflows.core.decision_log import log_table
 from tremorlens.workflows.core.output import check_output, write_output
+from tremorlens.workflows.core.predictions import DatasetPredictions
 from tremorlens.workflows.core.repair import find_damage
 from tremorlens.workflows.core.storage import clear_unused
 from tremorlens.workflows.core.undoing import undo_import
@@ -33,7 +33,7 @@ from tremorlens.workflows.core.undoing import undo_import
 AnyPath = str | PathLike[str]
 
 
-class Dataset(DatasetLabels):
+class Dataset(DatasetPredictions):
     """A named data set of a project. Each kind adds its contents and its analyses.
 
     Attributes
@@ -187,8 +187,8 @@ class Dataset(DatasetLabels):
         Parameters
         ----------
         number
-            As in ``imports()``; by default the latest that stands. Opinions can be undone in any
-            order, and other imports from the latest backwards.
+            As in ``imports()``; by default the latest that stands. Opinions and predictions can be
+            undone in any order, and other imports from the latest backwards.
 
         Returns
         -------

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import ClassVar, TypeVar
-from uuid import uuid4
 from weakref import WeakSet
 
 from tremorlens.data.errors import Choice, InputError, StoreError
-from tremorlens.data.folders import remove_at_once, rename_durably
 from tremorlens.data.report import ImportReport
 from tremorlens.data.store.changes import append_change
 from tremorlens.data.store.checksums import Checksums, checksums_of
@@ -22,7 +20,7 @@ from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.core.class_edits import with_codes
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.core.repair import Damage, find_damage, whole_part
-from tremorlens.workflows.core.storage import STORE_NAME, clear_unused, staging
+from tremorlens.workflows.core.storage import STORE_NAME, clear_unused, published, staging
 
 Kind = TypeVar("Kind", bound=Dataset)
 
@@ -170,32 +168,26 @@ class ProjectFolder:
                 return self._restored(kind, damage, checksums)
             damage.check_replacement(checksums, report)
             expected = [*expected, *damage.imports]
-        target = staged.with_name(uuid4().hex[:12])
-        rename_durably(staged, target)
-        try:
-            with self.store.writing() as db:
-                record = next((r for r in self.records(kind.kind) if r.name == name), None)
-                changes = self._load(record).changes() if record else None
-                if (changes.segments if changes else []) != expected:
-                    raise StoreError(f"Another import changed “{name}” meanwhile. Run this again.")
-                known = changes.class_records() if changes else ()
-                records = with_codes(known, classes, colours or {}, names or {})
-                key = record.id if record else add_dataset(db, name, kind.kind, simulated)
-                if damage:
-                    damage.supersede(db, report)
-                append_change(
-                    db,
-                    key,
-                    "import",
-                    acting_name(""),
-                    folder=target.name,
-                    classes=records,
-                    report=report,
-                    details={"checksums": checksums},
-                )
-        except (InputError, StoreError):
-            remove_at_once(target)
-            raise
+        with published(staged) as folder, self.store.writing() as db:
+            record = next((r for r in self.records(kind.kind) if r.name == name), None)
+            changes = self._load(record).changes() if record else None
+            if (changes.segments if changes else []) != expected:
+                raise StoreError(f"Another import changed “{name}” meanwhile. Run this again.")
+            known = changes.class_records() if changes else ()
+            records = with_codes(known, classes, colours or {}, names or {})
+            key = record.id if record else add_dataset(db, name, kind.kind, simulated)
+            if damage:
+                damage.supersede(db, report)
+            append_change(
+                db,
+                key,
+                "import",
+                acting_name(""),
+                folder=folder,
+                classes=records,
+                report=report,
+                details={"checksums": checksums},
+            )
         if damage:
             damage.set_aside()
         self.reload(key)

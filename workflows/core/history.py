@@ -14,7 +14,7 @@ from tremorlens.workflows.core.classes import Classes
 
 CONTENT_KINDS: tuple[ChangeKind, ...] = ("migrated", "import")
 """The changes that bring events, samples or earthquakes."""
-IMPORT_KINDS: tuple[ChangeKind, ...] = (*CONTENT_KINDS, "opinions")
+IMPORT_KINDS: tuple[ChangeKind, ...] = (*CONTENT_KINDS, "opinions", "predictions")
 
 
 def standing(log: Sequence[Decision]) -> list[Decision]:
@@ -48,7 +48,7 @@ class Changes:
 
     @property
     def imports(self) -> list[Change]:
-        """Every import, of opinions too, whether it stands or not."""
+        """Every import, of opinions and predictions too, whether it stands or not."""
         return [change for change in self.all if change.kind in IMPORT_KINDS]
 
     def class_records(self, before: Change | None = None) -> Sequence[ClassRecord]:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
-from tremorlens.data.errors import StoreError
-from tremorlens.data.folders import remove_at_once, scratch_folder
+from tremorlens.data.errors import InputError, StoreError
+from tremorlens.data.folders import remove_at_once, rename_durably, scratch_folder
 from tremorlens.data.store.database import STORE_NAME as STORE_NAME
 from tremorlens.data.store.database import Store
 from tremorlens.data.store.datasets import folders_in_use
@@ -26,6 +27,18 @@ def staging(root: Path) -> Iterator[Path]:
             yield folder
     except OSError as error:
         raise StoreError(f"The import stopped, and nothing was changed: {error}.") from error
+
+
+@contextmanager
+def published(staged: Path) -> Iterator[str]:
+    """Give a staged folder its lasting name. It is removed unless the store then takes it up."""
+    target = staged.with_name(uuid4().hex[:12])
+    rename_durably(staged, target)
+    try:
+        yield target.name
+    except (InputError, StoreError):
+        remove_at_once(target)
+        raise
 
 
 def clear_unused(store: Store, released: Collection[str] = ()) -> None:

@@ -17,6 +17,7 @@ from tremorlens.data.text import counted
 from tremorlens.workflows.core.contents import per_import
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.core.history import Changes, History
+from tremorlens.workflows.core.predictions import NO_ROW, Keys
 from tremorlens.workflows.core.results import no_inputs, result
 from tremorlens.workflows.events.assignments import Assignments
 from tremorlens.workflows.events.disputes import Disputes, find_disputes
@@ -108,6 +109,15 @@ class EventsDataset(Dataset):
         row_of, revised = self._row_of, self.revised_ids()
         rows = (revised.find(event_id, row_of) for event_id in event_ids)
         return [row for row in rows if row is not None]
+
+    def row_keys(self) -> Keys:
+        return np.array([event_id.encode() for event_id in self.stored.ids], dtype=np.bytes_)
+
+    def rows_of_keys(self, keys: Keys, change: Change) -> np.ndarray:
+        row_of, revised = self._row_of, self.revised_ids()
+        ids = (revised.since_change(key.decode(), change) for key in keys.tolist())
+        rows = (revised.find(event_id, row_of) for event_id in ids)
+        return np.array([NO_ROW if row is None else row for row in rows], dtype=np.intp)
 
     def row_finder(self) -> Callable[[Decision], int | None]:
         """Gives the row of a decision's event, whatever id that has by now."""

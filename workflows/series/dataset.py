@@ -14,9 +14,9 @@ from tremorlens.analysis.classifiers.folds import commonest
 from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.episodes import segments
 from tremorlens.data.errors import InputError
-from tremorlens.data.series.grid import SECOND_NS, describe_step, stamp
+from tremorlens.data.series.grid import JITTER, SECOND_NS, describe_step, stamp
 from tremorlens.data.series.stored import StoredSeries, load_series
-from tremorlens.data.store.records import Operation
+from tremorlens.data.store.records import Change, Operation
 from tremorlens.data.tables import format_times, table_bytes
 from tremorlens.data.tables.columns import bare_key, name_key
 from tremorlens.data.tables.times import time_zone
@@ -25,6 +25,7 @@ from tremorlens.workflows.core.contents import per_import
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.core.history import History
 from tremorlens.workflows.core.output import write_output
+from tremorlens.workflows.core.predictions import NO_ROW, Keys
 from tremorlens.workflows.core.progress import report_progress
 from tremorlens.workflows.core.results import no_inputs, result
 from tremorlens.workflows.series.state import SeriesState
@@ -105,6 +106,18 @@ class SeriesDataset(Dataset):
         raise InputError(
             f"“{self.name}” has no channel “{name}”. It has {listing(self.channels, 30)}."
         )
+
+    def row_keys(self) -> Keys:
+        return self.times.view(np.int64)
+
+    def samples_at(self, times_ns: Array) -> Array:
+        """The sample that holds each time, or ``NO_ROW``. A clock may be a little early."""
+        grid = self.stored.grid
+        samples = (times_ns - grid.start_ns + int(JITTER * grid.step_ns)) // grid.step_ns
+        return np.where((samples >= 0) & (samples < grid.length), samples, NO_ROW)
+
+    def rows_of_keys(self, keys: Keys, change: Change) -> Array:
+        return self.samples_at(keys)
 
     def frame(self) -> pd.DataFrame:
         """Return a copy of the measurements.
