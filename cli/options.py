@@ -55,13 +55,18 @@ map_option = click.option(
 
 def import_options(command: Command) -> Command:
     """Adds the data set's name and the ways to read tables, as the API takes them."""
+    name = click.option("--name", help="The data set's name.")
+    merge = click.option(
+        "--merge",
+        is_flag=True,
+        help="Add to the data set even though the files do not seem to belong to it.",
+    )
+    return name(merge(reading_options(command)))
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the ways to read tables."""
     options: list[Callable[[Command], Command]] = [
-        click.option("--name", help="The data set's name."),
-        click.option(
-            "--merge",
-            is_flag=True,
-            help="Add to the data set even though the files do not seem to belong to it.",
-        ),
         click.option("--timezone", metavar="ZONE", help="For times with no zone. Default: UTC."),
         click.option(
             "--day-first/--month-first", default=None, help="How to read dates like 03/04/2015."

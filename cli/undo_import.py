@@ -20,5 +20,6 @@ def command(project: Path, dataset: str | None) -> None:
     else:
         dataset, undone = opened.undo_import()
     files = f" ({listing(undone.report.hashes, 3)})" if undone.report.hashes else ""
-    click.echo(f"Undid the import of {undone.imported_at[:19]}Z into “{dataset}”{files}.")
+    what = "import of predictions" if undone.kind == "predictions" else "import"
+    click.echo(f"Undid the {what} of {undone.imported_at[:19]}Z into “{dataset}”{files}.")
     click.echo(opened.dataset(dataset).description())

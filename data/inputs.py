@@ -15,7 +15,9 @@ from tremorlens.data.archives import extract_zip
 from tremorlens.data.errors import InputError
 from tremorlens.data.events.fdsn_events import EventQuery, download_events, is_event_query
 from tremorlens.data.events.traces import Segment, seed_id
+from tremorlens.data.events.waveform_files import files_in
 from tremorlens.data.report import ImportReport
+from tremorlens.data.text import counted
 
 if TYPE_CHECKING:
     from obspy import Catalog, Stream
@@ -120,6 +122,14 @@ def as_path(given: "Input | SeriesInput", scratch: Path, name: str = "dataframe"
     folder = Path(tempfile.mkdtemp(dir=scratch), path.stem.strip(".") or "archive")
     extract_zip(path, folder)
     return folder
+
+
+def only_file(path: Path, what: str) -> Path:
+    """The file itself, or the one file in a folder. ``what`` it should be is for the message."""
+    files = files_in(path) if path.is_dir() else [path]
+    if len(files) != 1:
+        raise InputError(f"{path.name} holds {counted(len(files), 'file')}. Give one {what}.")
+    return files[0]
 
 
 def catalogue_path(given: Input, scratch: Path, report: ImportReport) -> Path:

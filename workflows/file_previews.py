@@ -23,7 +23,14 @@ from tremorlens.data.series.channels import read_channels
 from tremorlens.data.series.reading import INTERVAL_ROLES, MEASUREMENT_ROLES
 from tremorlens.data.tables import TIME_ROLES, Table, format_times
 from tremorlens.data.tables.understood import FIRST_ROWS
-from tremorlens.workflows.core.file_preview import FilePreview, frame_rows, preview_table
+from tremorlens.workflows.classifiers.importing import Labelled, key_roles, read_predictions
+from tremorlens.workflows.core.file_preview import (
+    TIME_PARTS,
+    FilePreview,
+    frame_rows,
+    preview_table,
+)
+from tremorlens.workflows.core.plans import with_plans_of
 
 FORMATS = {
     **TITLES,
@@ -42,6 +49,8 @@ def format_of(kind: str, path: Path) -> str:
     """A key of ``FORMATS``: what an import of this kind takes the file for."""
     if kind == "series":
         return tremor_format(path) or "table"
+    if kind == "predictions":
+        return "table"
     format = kind_of(path)
     return format if kind == "events" or format in TITLES else "table"
 
@@ -106,6 +115,16 @@ def _series_table(path: Path, options: ReadOptions) -> FilePreview:
         return shown
     roles = INTERVAL_ROLES if shown.plan.holds == "intervals" else MEASUREMENT_ROLES
     return replace(shown, roles=roles, parts=(*shown.parts, "holds"))
+
+
+def preview_predictions(dataset: Labelled, path: Path, options: ReadOptions) -> FilePreview:
+    def read(table: Table, report: ImportReport) -> dict[str, str]:
+        return dict(read_predictions(dataset, table, report).columns)
+
+    roles = (*key_roles(dataset), *dataset.classes().names)
+    shown = preview_table(path, with_plans_of(options, [dataset], "predictions"), roles, read)
+    unused = TIME_PARTS if dataset.kind == "events" else ()
+    return replace(shown, parts=[part for part in shown.parts if part not in unused])
 
 
 def _clock(times_ns: np.ndarray) -> list[str]:

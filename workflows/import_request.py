@@ -1,23 +1,24 @@
 """An import that the Data page asks for: what it would do, and doing it."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tremorlens.data.errors import InputError
 from tremorlens.data.options import ReadOptions
 from tremorlens.data.remembered import confined_to
+from tremorlens.workflows.classifiers import importing as predictions
 from tremorlens.workflows.core.access import Reach
 from tremorlens.workflows.core.dataset import Dataset
-from tremorlens.workflows.core.file_preview import FilePreview
+from tremorlens.workflows.core.file_preview import FilePreview, preview_table
 from tremorlens.workflows.core.pending import ImportPreview, PendingImport
 from tremorlens.workflows.core.plans import remembering
 from tremorlens.workflows.core.settings import MERGE, Setting
 from tremorlens.workflows.earthquakes.importing import import_earthquakes
 from tremorlens.workflows.events import importing as events
 from tremorlens.workflows.events import uploads as event_uploads
-from tremorlens.workflows.file_previews import format_of, preview_file
+from tremorlens.workflows.file_previews import format_of, preview_file, preview_predictions
 from tremorlens.workflows.project import Project
 from tremorlens.workflows.series import uploads as series
 from tremorlens.workflows.uploads import Upload
@@ -64,6 +65,8 @@ class ImportRequest:
         return remembering(self.options, project, kind, self.name)
 
     def _settings(self, project: Project, formats: Mapping[Path, str]) -> list[Setting]:
+        if self.kind == "predictions":
+            return predictions.settings(project)
         own: list[Setting] = []
         if self.kind == "series":
             own = series.settings("waveform" in formats.values())
@@ -84,6 +87,18 @@ class ImportRequest:
         merge = typed.get("merge") == "yes"
         if self.kind == "series":
             return series.pending_files(project, files, self.name, self.options, typed)
+        if self.kind == "predictions":
+            if len(files) != 1:
+                raise InputError("Give one table of predictions at a time.")
+            pending = predictions.pending_predictions(
+                project,
+                files[0],
+                name=self.name,
+                dataset=typed.get("dataset"),
+                options=self.options,
+                merge=merge,
+            )
+            return nullcontext(pending)
         if self.kind == "earthquakes":
             return import_earthquakes(project, files, self.name, self.options, merge)
         self.reach.check_service(typed.get("service", ""))
@@ -118,15 +133,26 @@ class ImportRequest:
             return Checked(settings, problem=error)
 
     def preview_file(self, project: Project, path: Path, checked: Checked) -> FilePreview:
+        if self.kind == "predictions":
+            return self._preview_predictions(project, path)
         values = {setting.name: setting.default for setting in checked.settings} | dict(self.typed)
         return preview_file(self.kind, path, self._remembering(project), values)
+
+    def _preview_predictions(self, project: Project, path: Path) -> FilePreview:
+        name = self.typed.get("dataset")
+        try:
+            dataset = predictions.choose_dataset(project, name, path, self.options)
+        except InputError:  # the whole import asks which one
+            return preview_table(path, self.options, (), lambda table, report: {})
+        return preview_predictions(dataset, path, self.options)
 
     def run(self, project: Project) -> Dataset:
         formats = self.formats(project)
         with self._pending(project, list(formats), self._settings(project, formats)) as pending:
             report = pending.preview.report
             is_whole_path = self.path and not (self.without or Upload(project, self.upload).files())
-            report.remembered = confined_to(self.path, report.remembered) if is_whole_path else {}
+            is_followed = is_whole_path and report.remembered
+            report.remembered = confined_to(self.path, report.remembered) if is_followed else {}
             return pending.run()
 
 

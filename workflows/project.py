@@ -26,7 +26,7 @@ from tremorlens.workflows.core.storage import DATASETS, STORE_NAME, clear_unused
 from tremorlens.workflows.updating.status import SourceUpdate
 
 
-class Project(ProjectFolder, Imports[Events, Series, Earthquakes]):
+class Project(ProjectFolder, Imports[Events, Series, Earthquakes, Dataset]):
     """A folder of named data sets, and every decision about their labels. Start with ``open``.
 
     Examples
@@ -91,7 +91,7 @@ class Project(ProjectFolder, Imports[Events, Series, Earthquakes]):
 
     @property
     def dry_run(self) -> DryRun:
-        """The three imports, changing nothing. Each returns an ``ImportPreview``.
+        """The imports, changing nothing. Each returns an ``ImportPreview``.
 
         Examples
         --------
@@ -113,6 +113,9 @@ class Project(ProjectFolder, Imports[Events, Series, Earthquakes]):
 
     def _finish_earthquakes(self, pending: PendingImport[Dataset]) -> Earthquakes:
         return self.catalog(pending.run().name)
+
+    def _finish_predictions(self, pending: PendingImport[Dataset]) -> Dataset:
+        return pending.run()
 
     def events(self, name: str | None = None) -> Events:
         """Open a data set of labelled events.

@@ -27,7 +27,7 @@ def print_preview(preview: "ImportPreview") -> None:
 
 
 def run_import(
-    project: Path, dry_run: bool, start: Callable[["Imports[Any, Any, Any]"], Any]
+    project: Path, dry_run: bool, start: Callable[["Imports[Any, Any, Any, Any]"], Any]
 ) -> None:
     from tremorlens.workflows import Project
     from tremorlens.workflows.core.storage import STORE_NAME

@@ -2,12 +2,13 @@ import re
 import shutil
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from support import real_data
 from support.files import write
 from support.review import on_screen
-from support.small import feature_table
+from support.small import feature_table, small_events
 from tremorlens.workflows import Project
 
 DROP = """([name, text]) => {
@@ -128,3 +129,21 @@ def test_an_allowed_folder_imports_by_path(page, serve, tmp_path):
 def test_an_empty_page_says_what_to_import(page, serve, tmp_path):
     page.goto(serve(tmp_path).url + "review")
     expect(page.locator(".empty")).to_contain_text("Import a catalogue of labelled events")
+
+
+def test_dropped_predictions_are_matched_to_classes_imported_and_undone(page, serve, tmp_path):
+    events = small_events(tmp_path, feature_table(12))
+    page.goto(serve(events.root).url + "data?kind=predictions")
+    page.wait_for_selector("#pick-files", state="attached")
+    page.evaluate(DROP, ["out.csv", "event_id,p_VT,p_LP,hum\ne0,0.5,0.2,0.3\ne1,0.1,0.1,0.8\n"])
+    page.locator(".question").get_by_label("Tremor").select_option("hum")
+    expect(page.locator(".upload-summary")).to_contain_text("Predictions: 2 new")
+    page.get_by_label("Name of the model").fill("my network")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator(".notice-good")).to_contain_text("Imported predictions into “small”")
+    assert events.predictions()["my network"].table[1].tolist() == pytest.approx([0.1, 0.1, 0.8])
+    page.get_by_text("2 imports").click()
+    page.get_by_role("link", name="Undo").first.click()
+    page.get_by_role("button", name="Undo the import").click()
+    expect(page.locator(".import-entry").first).to_contain_text("predictions · undone")
+    assert not events.predictions()

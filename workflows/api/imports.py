@@ -14,6 +14,7 @@ from tremorlens.workflows.core.pending import ImportPreview, PendingImport
 EventsResult = TypeVar("EventsResult")
 SeriesResult = TypeVar("SeriesResult")
 EarthquakesResult = TypeVar("EarthquakesResult")
+PredictionsResult = TypeVar("PredictionsResult")
 
 Marker = str | float
 
@@ -24,7 +25,7 @@ def _markers(missing: Marker | Sequence[Marker] | None) -> Sequence[Marker]:
     return missing or []
 
 
-class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult]):
+class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult, PredictionsResult]):
     @property
     @abstractmethod
     def _project(self) -> ProjectFolder: ...
@@ -37,6 +38,9 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult]):
 
     @abstractmethod
     def _finish_earthquakes(self, pending: PendingImport[Dataset]) -> EarthquakesResult: ...
+
+    @abstractmethod
+    def _finish_predictions(self, pending: PendingImport[Dataset]) -> PredictionsResult: ...
 
     def import_events(
         self,
@@ -226,8 +230,57 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult]):
         with import_earthquakes(self._project, files, name, options, merge) as pending:
             return self._finish_earthquakes(pending)
 
+    def import_predictions(
+        self,
+        table: TableInput,
+        name: str | None = None,
+        *,
+        dataset: str | None = None,
+        merge: bool = False,
+        timezone: str | None = None,
+        day_first: bool | None = None,
+        columns: Mapping[str, str] | None = None,
+        plans: Mapping[str, Plan] | None = None,
+    ) -> PredictionsResult:
+        """Import a model's predictions that were made elsewhere. No label changes.
 
-class DryRun(Imports[ImportPreview, ImportPreview, ImportPreview]):
+        Parameters
+        ----------
+        table
+            A file or DataFrame with ``event_id``, or for a series the time, and a column of
+            probabilities for each class, named like ``VT`` or ``p_VT``.
+        name
+            The model's name; by default the file's. Its earlier predictions are replaced.
+        dataset
+            The events or the series. Needed only where the table fits several.
+        merge
+            Keep the model's earlier predictions for what the table leaves out.
+        columns
+            The column for ``id``, for ``time`` or for a class, such as ``{"VT": "output_0"}``.
+        timezone, day_first, plans
+            As for ``import_events``.
+
+        Returns
+        -------
+        Events or Series
+            The data set. The last of its ``imports()`` has the report.
+
+        Examples
+        --------
+        >>> table = demo.events().outcomes()[["event_id"]].assign(VT=0.7, LP=0.3)
+        >>> list(demo.import_predictions(table, "my network").predictions())
+        ['my network']
+        """
+        from tremorlens.workflows.classifiers.importing import pending_predictions
+
+        options = ReadOptions(timezone, day_first, columns or {}, plans=plans or {})
+        pending = pending_predictions(
+            self._project, table, name=name, dataset=dataset, options=options, merge=merge
+        )
+        return self._finish_predictions(pending)
+
+
+class DryRun(Imports[ImportPreview, ImportPreview, ImportPreview, ImportPreview]):
     """Says how each file would be read and what would change."""
 
     def __init__(self, project: ProjectFolder) -> None:
@@ -240,4 +293,4 @@ class DryRun(Imports[ImportPreview, ImportPreview, ImportPreview]):
     def _preview(self, pending: PendingImport[Dataset]) -> ImportPreview:
         return pending.preview
 
-    _finish_events = _finish_series = _finish_earthquakes = _preview
+    _finish_events = _finish_series = _finish_earthquakes = _finish_predictions = _preview

@@ -44,8 +44,8 @@ class ImportRecord:
     number
         Rises with every import into the project.
     kind
-        ``import`` for events, samples or earthquakes, ``opinions``, or ``migrated`` for all that
-        was imported under store format 1.
+        ``import`` for events, samples or earthquakes, ``opinions``, ``predictions``, or
+        ``migrated`` for all that was imported under store format 1.
     imported_at, reviewer
         When, in UTC, and by which account. The reviewer is "" where nobody was signed in.
     undone

@@ -67,7 +67,7 @@ class Dataset(DatasetPredictions):
         str
             Empty if the data set is whole. ``Project.backup`` also checks every byte.
         """
-        return str(find_damage(self) or "")
+        return str(find_damage(self) or self.predictions_damage())
 
     def __repr__(self) -> str:
         simulated = "simulated " if self.simulated else ""

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.core.classes import Classes
 from tremorlens.workflows.core.deciding import DatasetLabels
 from tremorlens.workflows.core.results import no_inputs, result
-from tremorlens.workflows.core.storage import DATASETS, published, staging
+from tremorlens.workflows.core.storage import DATASETS, clear_unused, published, staging
 
 NO_ROW = -1
 Keys = NDArray[Any]
@@ -77,12 +77,18 @@ class Predictions:
         for column, code in enumerate(self.codes):
             if code in classes.position:
                 table[:, classes.position[code]] += self.table[:, column]
+        if any(code not in classes.position for code in self.codes):  # a class has been removed
+            totals = table.sum(axis=1, keepdims=True)
+            table /= np.where(totals > 0, totals, np.nan)
         table[~self.covered] = np.nan
         return table
 
 
 class DatasetPredictions(DatasetLabels):
     """The predictions that a data set keeps. Each kind says how its rows are named."""
+
+    row_noun: ClassVar[str]
+    """What people call one row."""
 
     def row_keys(self) -> Keys:
         """What names each row in a way that outlasts later imports."""
@@ -115,7 +121,30 @@ class DatasetPredictions(DatasetLabels):
             if read_details(self.store, change)["model"].casefold() == model.casefold()
         ]
 
-    def read_predictions(self, change: Change) -> Predictions:
+    def whole_predictions(self, model: str) -> Predictions | None:
+        """The model with this name in any letter case, unless there is none or it is damaged."""
+        latest = self._entries_of(model)[-1:]
+        if not latest or not latest[0].folder or latest[0] in self._damaged_entries():
+            return None
+        return self._read_entry(latest[0])
+
+    def _damaged_entries(self) -> list[Change]:
+        if not (entries := [c for c in self.changes().standing("predictions") if c.folder]):
+            return []
+        segments = read_segments(self.store, self.root, self.record.id)
+        return [change for change in entries if segments[change.folder].damaged_files()]
+
+    def predictions_damage(self) -> str:
+        """Says which model's files are missing or cut short; "" if none are."""
+        for change in self._damaged_entries():
+            return (
+                f"The predictions of the model “{read_details(self.store, change)['model']}” in "
+                f"{self.root / DATASETS / change.folder} are missing or damaged. Import them again "
+                "under the same name, or undo their import. Your decisions are safe."
+            )
+        return ""
+
+    def _read_entry(self, change: Change) -> Predictions:
         folder, details = self.root / DATASETS / change.folder, read_details(self.store, change)
         rows = self.rows_of_keys(load_array(folder / "keys.npy"), change)
         table = np.full((len(self.row_keys()), len(details["codes"])), np.nan, np.float32)
@@ -161,6 +190,7 @@ class DatasetPredictions(DatasetLabels):
                 append_change(
                     db, key, "predictions", who, folder=folder, report=report, details=details
                 )
+        clear_unused(self.store, [change.folder for change in lost])
 
     def remove_predictions(self, name: str) -> None:
         """Add an entry with no folder, which hides the model until it is undone."""
@@ -194,5 +224,5 @@ class DatasetPredictions(DatasetLabels):
 @result(inputs=no_inputs, labels=lambda _, changes: [c.number for c in changes], on_disk=False)
 def _predictions(dataset: DatasetPredictions, changes: list[Change]) -> dict[str, Predictions]:
     latest = {read_details(dataset.store, change)["model"].casefold(): change for change in changes}
-    models = [dataset.read_predictions(change) for change in latest.values() if change.folder]
+    models = [dataset._read_entry(change) for change in latest.values() if change.folder]
     return {model.name: model for model in models}

@@ -46,6 +46,7 @@ class EventsDataset(Dataset):
     """The catalogue as imported, and the decisions made on it."""
 
     kind = "events"
+    row_noun = "event"
 
     @per_import
     def stored(self) -> StoredEvents:
@@ -109,6 +110,11 @@ class EventsDataset(Dataset):
         row_of, revised = self._row_of, self.revised_ids()
         rows = (revised.find(event_id, row_of) for event_id in event_ids)
         return [row for row in rows if row is not None]
+
+    def present_ids(self) -> Callable[[str], str | None]:
+        """Gives the id that an event has now, for any that it has had; None for no such event."""
+        row_of, revised, ids = self._row_of, self.revised_ids(), self.stored.ids
+        return lambda known: None if (row := revised.find(known, row_of)) is None else ids[row]
 
     def row_keys(self) -> Keys:
         return np.array([event_id.encode() for event_id in self.stored.ids], dtype=np.bytes_)

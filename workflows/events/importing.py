@@ -34,12 +34,13 @@ from tremorlens.data.inputs import (
     as_path,
     catalogue_path,
     is_obspy_stream,
+    only_file,
     write_stream,
 )
 from tremorlens.data.options import ReadOptions
 from tremorlens.data.remembered import remember
 from tremorlens.data.report import ImportReport
-from tremorlens.data.text import counted, listing
+from tremorlens.data.text import listing
 from tremorlens.workflows.core.dataset import AnyPath
 from tremorlens.workflows.core.folder import ProjectFolder
 from tremorlens.workflows.core.pending import ImportPreview, PendingImport
@@ -144,7 +145,9 @@ def import_events(
         if is_obspy_stream(waveforms):
             roots.append(write_stream(waveforms, scratch))
         signals = SignalSource(selection_of(window, channels), roots, service, confined, account)
-        matrix = None if dissimilarities is None else _one_file(as_path(dissimilarities, scratch))
+        matrix = None
+        if dissimilarities is not None:
+            matrix = only_file(as_path(dissimilarities, scratch), "matrix")
         if not paths and not (roots or service or matrix or companions):
             raise InputError("Name a catalogue to import, or waveforms to attach.")
         if paths and not (sources.catalogues or sources.stations):
@@ -234,13 +237,6 @@ def _places(waveforms: object) -> tuple[list[str], str | None]:
 def _paths(given: AnyPath | Sequence[AnyPath], scratch: Path) -> list[Path]:
     places = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
     return [as_path(place, scratch) for place in places]
-
-
-def _one_file(path: Path) -> Path:
-    files = files_in(path) if path.is_dir() else [path]
-    if len(files) != 1:
-        raise InputError(f"{path.name} holds {counted(len(files), 'file')}. Give one matrix.")
-    return files[0]
 
 
 def _default_name(path: Path, scratch: Path) -> str:

@@ -52,6 +52,7 @@ class SeriesDataset(Dataset):
     """Sample i stands for the ``step_s`` seconds from ``times[i]``."""
 
     kind = "series"
+    row_noun = "sample"
 
     @per_import
     def stored(self) -> StoredSeries:
@@ -110,14 +111,14 @@ class SeriesDataset(Dataset):
     def row_keys(self) -> Keys:
         return self.times.view(np.int64)
 
-    def samples_at(self, times_ns: Array) -> Array:
-        """The sample that holds each time, or ``NO_ROW``. A clock may be a little early."""
+    def grid_places(self, times_ns: Array) -> Array:
+        """The sample that holds each time, were the grid endless. A clock may be a little early."""
         grid = self.stored.grid
-        samples = (times_ns - grid.start_ns + int(JITTER * grid.step_ns)) // grid.step_ns
-        return np.where((samples >= 0) & (samples < grid.length), samples, NO_ROW)
+        return (times_ns - grid.start_ns + int(JITTER * grid.step_ns)) // grid.step_ns
 
     def rows_of_keys(self, keys: Keys, change: Change) -> Array:
-        return self.samples_at(keys)
+        samples = self.grid_places(keys)
+        return np.where((samples >= 0) & (samples < self.stored.grid.length), samples, NO_ROW)
 
     def frame(self) -> pd.DataFrame:
         """Return a copy of the measurements.

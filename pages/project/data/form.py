@@ -11,7 +11,12 @@ from tremorlens.pages.page import View, link
 from tremorlens.workflows.context import current_project, current_reach
 from tremorlens.workflows.import_request import ImportRequest
 
-KINDS = {"events": "Events", "series": "Time series", "earthquakes": "Earthquakes"}
+KINDS = {
+    "events": "Events",
+    "series": "Time series",
+    "earthquakes": "Earthquakes",
+    "predictions": "Predictions",
+}
 NONE = "\N{EM DASH}"
 """As a role's column: no column plays it. An empty value leaves the choice to the reader."""
 

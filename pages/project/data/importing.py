@@ -32,6 +32,8 @@ WHAT_TO_DROP = {
     "waveforms; and a table of labelled intervals if you have one.",
     "earthquakes": "One or more earthquake catalogues: ComCat CSV, QuakeML, SeisComP XML, Nordic "
     "or a plain table.",
+    "predictions": "A model's output for a data set that is here: a table with the event id or "
+    "the time, and a column of probabilities for each class.",
 }
 WITH_A_PLAN = ("table", "bob", "earthworm")
 
@@ -72,16 +74,20 @@ def _setting(form: Form, setting: Setting) -> html.Label:
 
 def _name(form: Form, checked: Checked) -> html.Label:
     names = [record.name for record in current_project().records(form.kind)]
+    caption = "Name of the data set"
+    default = checked.preview.dataset if checked.preview else "From the files"
+    if form.kind == "predictions":
+        caption, default = "Name of the model", form.files()[0].stem
     box = dbc.Input(
         id=param("name"),
         value=form.view.text("name"),
-        placeholder=checked.preview.dataset if checked.preview else "From the files",
+        placeholder=default,
         list="known-names",
         debounce=True,
         size="sm",
     )
     known = html.Datalist([html.Option(value=name) for name in names], id="known-names")
-    return field("Name of the data set", html.Div([box, known]))
+    return field(caption, html.Div([box, known]))
 
 
 def _asked_about(problem: InputError | None, files: Sequence[Path]) -> list[Path]:
@@ -172,24 +178,28 @@ def _workspace(form: Form, formats: Mapping[Path, str], outcome: str) -> list[An
     ]
 
 
-def _imported(name: str) -> html.Section:
+def _imported(name: str, kind: str) -> html.Section:
     from tremorlens.pages.shell import home_of
 
     dataset = current_project().dataset(name)
     home: Page = home_of(dataset.record)
+    title, path = home.title, home.path
+    words, report = f"Imported “{name}”: {dataset.summary()}.", dataset.report
+    if kind == "predictions":
+        title, path = "Classifiers", "classifiers"
+        words, report = f"Imported predictions into “{name}”.", dataset.imports(latest=1)[0].report
     actions = toolbar(
-        html.A(f"Open {home.title}", href=link(home.path, name), className="button primary"),
+        html.A(f"Open {title}", href=link(path, name), className="button primary"),
         html.A("Import more", href=link("data"), className="button"),
     )
-    done = notice(f"Imported “{name}”: {dataset.summary()}.", "good")
-    return card("Import", done, report_lines(dataset.report), actions)
+    return card("Import", notice(words, "good"), report_lines(report), actions)
 
 
 def layout(view: View[None]) -> html.Section:
     check_may_change()
     form, job = Form(view, view.text("upload") or uuid4().hex), current_jobs().get(view.text("job"))
     if job and job.state == "done":
-        return _imported(job.message)
+        return _imported(job.message, form.kind)
     if job and job.state == "running":
         return card("Import", job_panel(job), hint="Nothing changes until all of it has been read.")
     outcome = job.message or "The import was cancelled, and nothing changed." if job else ""

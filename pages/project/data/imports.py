@@ -24,8 +24,8 @@ def report_lines(report: ImportReport) -> html.Dl:
 
 def _title(record: ImportRecord) -> str:
     parts = [f"{record.imported_at[:16].replace('T', ' ')} UTC", listing(record.report.hashes, 3)]
-    if record.kind == "opinions":
-        parts.append("opinions")
+    if record.kind in ("opinions", "predictions"):
+        parts.append(record.kind)
     if record.reviewer:
         parts.append(f"by {record.reviewer}")
     if record.undone:
