@@ -24,7 +24,9 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import best_of, print_row
 
 from tremorlens.analysis.classifiers.evaluation import cross_validate
-from tremorlens.analysis.classifiers.problem import Problem, calls
+from tremorlens.analysis.classifiers.features import scaling
+from tremorlens.analysis.classifiers.problem import calls
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import PAPER_MODELS, ClassifierSettings
 from tremorlens.analysis.series.network import combine_stations, typical_stations
 from tremorlens.data.simulated.tremor import STEP_S, simulate_tremor
@@ -112,10 +114,11 @@ def main():
     network = combine_stations(values, STEP_S)
     x = network.filled[:, typical_stations(values, network.average)[:2]]
     problem, settings = (
-        Problem(y, 3, network.average, STEP_S),
+        SeriesProblem(y, 3, network.average, STEP_S),
         ClassifierSettings(covariance="shared-full"),
     )
-    ours, scores = best_of(2, lambda: cross_validate(PAPER_MODELS, x, "pair", problem, settings))
+    ours, found = best_of(2, lambda: cross_validate(PAPER_MODELS, x, scaling, problem, settings))
+    scores = dict(zip(PAPER_MODELS, found, strict=True))
     fold = problem.folds(settings)
     theirs, (predicted, seconds) = best_of(1, lambda: plain_script(x, y, network.average, fold))
     gaps = {

@@ -90,7 +90,7 @@ def command(
         return
     if warning := scoring.unlearned_warning(study, runs):
         click.echo(warning)
-    own = table[table["class"] == study.names[study.loudest]]
+    own = table[table["class"] == study.names[study.usual_class]]
     best = own.loc[own.average_precision.idxmax()]
     click.echo(
         f"Best for {best['class']}: {best.model} ({best.features}), "

@@ -1,1 +1,1 @@
-"""Classifying volcanic activity from tremor amplitude, after the Mt Etna case study."""
+"""Classifiers of events and of tremor: models, folds, held-out scores and decision regions."""

@@ -6,42 +6,40 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tremorlens.analysis.classifiers.estimators import Training
 from tremorlens.analysis.classifiers.features import Projection, fit_projection
-from tremorlens.analysis.classifiers.problem import Problem, Scores
+from tremorlens.analysis.classifiers.problem import FitProjection, Problem, Scores
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
-from tremorlens.analysis.classifiers.supervised import Training, fit_supervised
+from tremorlens.analysis.classifiers.supervised import Model, fit_supervised
 from tremorlens.analysis.classifiers.unsupervised import ClusterInput, Clusters, fit_clusters
 from tremorlens.analysis.parallel import spread
 from tremorlens.analysis.series import UNLABELLED, Array
 
 
 class _FoldTraining(NamedTuple):
-    """One fold's training samples. ``used`` marks those that supervised models train on."""
+    """What one fold's training samples teach. Only a series has the last two, for clusterings."""
 
     labels: Array
-    used: Array
-    amplitude: Array
     classes: int
-    clusters: int
+    amplitude: Array | None = None
+    clusters: int = 0
 
 
 def cross_validate(
-    models: Sequence[str],
+    models: Sequence[Model],
     samples: Array,
-    features: str,
+    project: FitProjection,
     problem: Problem,
     settings: ClassifierSettings,
-) -> dict[str, Scores]:
-    """Held-out scores of the paper's models. Scaling and PCA are fitted inside each fold.
+) -> list[Scores]:
+    """Each model's held-out scores. Scaling and components are fitted inside each fold.
 
     With fewer than two classes there is nothing to score, and clusterings see every sample.
     """
-    recorded, clusters = problem.recorded, problem.cluster_count(settings)
-    widths = {model: clusters if model in CLUSTERING else problem.classes for model in models}
-    tables = {m: np.full((len(samples), width), np.nan, np.float32) for m, width in widths.items()}
-    levels: dict[str, list[Array]] = {model: [] for model in models if model in CLUSTERING}
+    recorded, taught = problem.recorded, problem.truth
     if len(problem.occurring) > 1:
-        fold, trainable = problem.folds(settings), problem.trainable(settings)
+        fold, taught = problem.folds(settings), problem.taught(settings)
         splits = [
             (np.flatnonzero(recorded & (fold != k)), np.flatnonzero(recorded & (fold == k)))
             for k in np.unique(fold[recorded])
@@ -50,50 +48,53 @@ def cross_validate(
         splits = [(np.flatnonzero(recorded),) * 2]
 
     def task(train: Array, test: Array) -> tuple[Any, ...]:
-        labels = problem.labels[train]
-        used = labels != UNLABELLED
-        if len(problem.occurring) > 1 and trainable[train].any():
-            used = trainable[train]
-        fold_data = _FoldTraining(labels, used, problem.amplitude[train], problem.classes, clusters)
-        return models, samples, train, test, features, fold_data, settings
+        lesson = _FoldTraining(taught[train], problem.classes)
+        if isinstance(problem, SeriesProblem):
+            # The balanced subset may lie wholly in the fold that is tested.
+            labels = lesson.labels if (lesson.labels != UNLABELLED).any() else problem.truth[train]
+            amplitude, clusters = problem.amplitude[train], problem.cluster_count(settings)
+            lesson = _FoldTraining(labels, problem.classes, amplitude, clusters)
+        return models, samples, train, test, project, lesson, settings
 
-    for (_, test), found in zip(splits, spread(_hold_out, starmap(task, splits)), strict=True):
-        for model, scores in found.items():
-            tables[model][test] = scores.table
-            if scores.levels is not None:
-                levels[model].append(scores.levels)
-    return {
-        model: Scores(table, np.median(levels[model], axis=0) if model in levels else None)
-        for model, table in tables.items()
-    }
+    def joined(parts: Sequence[Scores]) -> Scores:
+        table = np.full((len(samples), parts[0].table.shape[1]), np.nan, np.float32)
+        for (_, test), part in zip(splits, parts, strict=True):
+            table[test] = part.table
+        levels = [part.levels for part in parts if part.levels is not None]
+        return Scores(table, np.median(levels, axis=0) if levels else None)
+
+    by_fold = spread(_hold_out, starmap(task, splits))
+    return [joined(parts) for parts in zip(*by_fold, strict=True)]
 
 
 def _hold_out(
-    models: Sequence[str],
+    models: Sequence[Model],
     samples: Array,
     train: Array,
     test: Array,
-    features: str,
-    fold_data: _FoldTraining,
+    project: FitProjection,
+    lesson: _FoldTraining,
     settings: ClassifierSettings,
-) -> dict[str, Scores]:
-    known, scores = samples[train], {}
-    projection = fit_projection(features, known)
+) -> list[Scores]:
+    known, used = samples[train], lesson.labels != UNLABELLED
+    projection = project(known)
     x, unseen = projection(known), projection(samples[test])
-    inputs = ClusterInput(x, fold_data.amplitude, fold_data.clusters)
-    for model in (model for model in models if model in CLUSTERING):
-        found, medians = fit_clusters(model, inputs, settings)
-        scores[model] = Scores(found.membership(unseen), medians)
-    if supervised := [model for model in models if model not in CLUSTERING]:
-        training = Training(x[fold_data.used], fold_data.labels[fold_data.used])
-        for model in supervised:
-            scorer = fit_supervised(model, training, settings, fold_data.classes)
-            scores[model] = Scores(scorer(unseen))
-    return scores
+    training = Training(x[used], lesson.labels[used])
+    if lesson.amplitude is not None:
+        inputs = ClusterInput(x, lesson.amplitude, lesson.clusters)
+
+    def score(model: Model) -> Scores:
+        if isinstance(model, str) and model in CLUSTERING:
+            found, levels = fit_clusters(model, inputs, settings)
+            return Scores(found.membership(unseen).astype(np.float32), levels)
+        scorer = fit_supervised(model, training, settings, lesson.classes)
+        return Scores(scorer(unseen).astype(np.float32))
+
+    return [score(model) for model in models]
 
 
 def cluster_everything(
-    model: str, samples: Array, features: str, problem: Problem, settings: ClassifierSettings
+    model: str, samples: Array, features: str, problem: SeriesProblem, settings: ClassifierSettings
 ) -> tuple[Projection, Clusters, Array, Array]:
     """One clustering of the whole record, as the paper fits it, with its levels and memberships."""
     samples = samples[problem.recorded]

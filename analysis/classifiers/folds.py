@@ -1,4 +1,4 @@
-"""Cross-validation folds for a time series."""
+"""Cross-validation folds: blocks of time, or shuffled samples."""
 
 import numpy as np
 
@@ -41,11 +41,15 @@ def time_blocks(labels: Array, step_s: float, folds: int) -> Array:
 
 
 def block_folds(labels: Array, recorded: Array, step_s: float, folds: int) -> Array:
+    """The folds of a series."""
+    return deal_blocks(time_blocks(labels, step_s, folds), labels, recorded, folds)
+
+
+def deal_blocks(block: Array, labels: Array, recorded: Array, folds: int) -> Array:
     """Assign whole blocks to folds so that each class, the rarest first, is spread evenly."""
-    block = time_blocks(labels, step_s, folds)
     states = labels.max() + 2
     cells = (block * states + labels - UNLABELLED)[recorded]
-    counts = np.bincount(cells, minlength=(block[-1] + 1) * states).reshape(-1, states)
+    counts = np.bincount(cells, minlength=(block.max() + 1) * states).reshape(-1, states)
     if (counts[:, 1:].sum(axis=1) > 0).sum() < 2:
         raise AnalysisError(
             "All the labels lie in one block of time, so none can be held out. "

@@ -11,7 +11,8 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier
 
 from tremorlens.analysis.classifiers.folds import commonest
-from tremorlens.analysis.classifiers.problem import Problem, Scores
+from tremorlens.analysis.classifiers.problem import Scores
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
 from tremorlens.analysis.parallel import in_threads, spread
 from tremorlens.analysis.series import UNLABELLED, Array, samples_in
@@ -97,7 +98,7 @@ def _thinned(labels: Array, loudness: Array) -> tuple[Array, Array]:
 
 
 def cross_validate_history(
-    features: Array, problem: Problem, settings: ClassifierSettings
+    features: Array, problem: SeriesProblem, settings: ClassifierSettings
 ) -> Scores:
     """Held-out scores of extremely randomised trees on ``history_features``."""
     fold, recorded, truth = problem.folds(settings), problem.recorded, problem.truth

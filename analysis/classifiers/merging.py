@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tremorlens.analysis.sampling import spread_evenly
 from tremorlens.analysis.series import Array
 
 MOST_CELLS = 2500
@@ -16,6 +17,8 @@ SMALL_TABLE = 8000
 RARE_CLASS = 2000
 # A cell this sparse stays exact if a rare sample is in it: the boundary runs through it.
 SPARSE_CELL = 12
+# A grid is of no use with more features than this.
+MOST_FEATURES = 3
 
 
 @dataclass(frozen=True)
@@ -67,3 +70,12 @@ def merge(x: Array, y: Array) -> Rows:
         np.concatenate([classes, y[exact]]),
         np.concatenate([weight[weight > 0], np.ones(exact.sum())]),
     )
+
+
+def weighted_rows(x: Array, y: Array) -> Rows:
+    """Merged rows, or with many features a random part of each large class."""
+    if len(x) <= SMALL_TABLE or x.shape[1] <= MOST_FEATURES:
+        return merge(x, y)
+    members = [np.flatnonzero(y == code) for code in range(y.max() + 1)]
+    kept = np.concatenate([own[spread_evenly(len(own), RARE_CLASS)] for own in members])
+    return Rows(x[kept], y[kept], (np.bincount(y) / np.bincount(y[kept]))[y[kept]])

@@ -1,76 +1,63 @@
-"""What there is to learn from a labelled series, and what models answer."""
+"""What there is to learn from labelled samples, and what models answer."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tremorlens.analysis.classifiers.folds import block_folds, shuffled_folds
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
-from tremorlens.analysis.series import HOUR_S, UNLABELLED, Array, samples_in
-from tremorlens.analysis.series.episodes import around_onsets, rare_classes
+from tremorlens.analysis.series import UNLABELLED, Array
 
-UNLABELLED_CLUSTERS = 3
+FitProjection = Callable[[Array], Callable[[Array], Array]]
+"""Fits a scaling to training samples, and returns the function that applies it to any."""
 
 
 @dataclass(frozen=True)
-class Problem:
-    """What is to be learnt. ``amplitude`` is the network average, and NaN marks the gaps."""
+class Problem(ABC):
+    """What is to be learnt: a label for each sample, which is an event or a moment of a series."""
 
     labels: Array
     classes: int
-    amplitude: Array
-    step_s: float
 
-    @cached_property
+    @property
+    @abstractmethod
     def recorded(self) -> Array:
-        return np.isfinite(self.amplitude)
+        """The samples that have usable data."""
+
+    @abstractmethod
+    def folds(self, settings: ClassifierSettings) -> Array:
+        """The fold that tests each sample."""
+
+    @abstractmethod
+    def taught(self, settings: ClassifierSettings) -> Array:
+        """The labels that supervised models learn from; UNLABELLED for samples that they skip."""
+
+    @abstractmethod
+    def resampling_units(self, target: int, settings: ClassifierSettings) -> Array:
+        """Number the groups of samples that a bootstrap for one class draws whole."""
 
     @cached_property
     def truth(self) -> Array:
         """The labels of the samples that can be judged."""
         return np.where(self.recorded, self.labels, UNLABELLED)
 
-    def class_levels(self) -> Array:
-        """Each class's median amplitude; NaN for a class with no samples."""
-        truth = self.truth
-        members = (self.amplitude[truth == code] for code in range(self.classes))
-        return np.array([np.median(own) if len(own) else np.nan for own in members])
-
     @cached_property
     def occurring(self) -> Array:
         """The classes that have a recorded sample."""
         return np.flatnonzero(np.bincount(self.truth - UNLABELLED)[1:])
-
-    def cluster_count(self, settings: ClassifierSettings) -> int:
-        classes = len(self.occurring)
-        return settings.clusters or (classes if classes > 1 else UNLABELLED_CLUSTERS)
-
-    def folds(self, settings: ClassifierSettings) -> Array:
-        if settings.protocol == "shuffled":
-            return shuffled_folds(self.truth, settings.folds)
-        # Gaps keep their labels here, so that an episode with a gap in it still stays whole.
-        return block_folds(self.labels, self.recorded, self.step_s, settings.folds)
-
-    def subset(self, settings: ClassifierSettings) -> Array:
-        reach = samples_in(settings.subset_hours * HOUR_S, self.step_s)
-        return around_onsets(self.labels, rare_classes(self.truth), reach)
-
-    def trainable(self, settings: ClassifierSettings) -> Array:
-        """The samples from which the paper's supervised models may learn."""
-        labelled = self.truth != UNLABELLED
-        return labelled & self.subset(settings) if settings.training == "subset" else labelled
 
     def unlearned(self, settings: ClassifierSettings) -> Array:
         """The samples whose class is absent from the training of the fold that tests them.
 
         No supervised model can give these samples their label.
         """
-        fold, used = self.folds(settings), self.trainable(settings)
+        fold, taught = self.folds(settings), self.taught(settings)
         unlearned = np.zeros(len(fold), bool)
         for code in self.occurring:
             own = self.truth == code
-            training_folds = np.unique(fold[own & used])
+            training_folds = np.unique(fold[taught == code])
             if len(training_folds) == 0:
                 unlearned |= own
             elif len(training_folds) == 1:

@@ -1,17 +1,19 @@
-"""What each of the paper's nine models would call every point of a plane."""
+"""What models would call every point of a plane."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from tremorlens.analysis.classifiers.features import scaling
-from tremorlens.analysis.classifiers.problem import Problem
-from tremorlens.analysis.classifiers.settings import CLUSTERING, PAPER_MODELS, ClassifierSettings
-from tremorlens.analysis.classifiers.supervised import Training, fit_supervised
+from tremorlens.analysis.classifiers.estimators import Training
+from tremorlens.analysis.classifiers.problem import FitProjection, Problem
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
+from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
+from tremorlens.analysis.classifiers.supervised import Model, fit_supervised
 from tremorlens.analysis.classifiers.unsupervised import ClusterInput, fit_clusters
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.parallel import in_threads
-from tremorlens.analysis.series import Array
+from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.log_scale import log_limits
 
 RESOLUTION = 160
@@ -45,41 +47,45 @@ def axis_points(values: Array, log: bool) -> Array:
 
 
 def decision_regions(
-    plane: Array, log: tuple[bool, bool], problem: Problem, settings: ClassifierSettings
+    models: Mapping[str, Model],
+    plane: Array,
+    log: tuple[bool, bool],
+    project: FitProjection,
+    problem: Problem,
+    settings: ClassifierSettings,
 ) -> Regions:
-    """Fit on all samples of ``plane`` (two columns). A log axis changes only the view."""
-    recorded = problem.recorded
-    samples = plane[recorded]
-    projection = scaling(samples)
+    """Fit on the samples of ``plane`` (two columns). ``project`` must scale each on its own."""
+    known = problem.recorded & np.isfinite(plane).all(axis=1)
+    if not known.any():
+        raise AnalysisError("Nothing has a value on both of these axes.")
+    samples, taught = plane[known], problem.taught(settings)[known]
+    projection = project(samples)
     x, y = (axis_points(values, on) for values, on in zip(samples.T, log, strict=True))
-    middles = [(edges[1:] + edges[:-1]) / 2 for edges in (x, y)]
-    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(*middles)]))
-    scaled = projection(samples)
-    inputs = ClusterInput(scaled, problem.amplitude[recorded], problem.cluster_count(settings))
-    supervised = len(problem.occurring) > 1
-    if supervised:
-        used = problem.trainable(settings)[recorded]
-        training = Training(scaled[used], problem.labels[recorded][used])
+    middles = np.column_stack([(edges[1:] + edges[:-1]) / 2 for edges in (x, y)])
+    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(*middles.T)]))
+    scaled, used = projection(samples), taught != UNLABELLED
+    training = Training(scaled[used], taught[used])
+    if isinstance(problem, SeriesProblem):
+        inputs = ClusterInput(scaled, problem.amplitude[known], problem.cluster_count(settings))
     maps, refused = {}, {}
 
-    def draw(model: str) -> None:
+    def region(model: Model) -> Region:
         shape = (RESOLUTION, RESOLUTION, -1)
-        if model in CLUSTERING:
+        if isinstance(model, str) and model in CLUSTERING:
             found, levels = fit_clusters(model, inputs, settings)
-            centres = found.centres / np.diag(projection.matrix)
-            maps[model] = Region(found.membership(mesh).reshape(shape), centres, levels)
-        elif supervised:
-            scorer = fit_supervised(model, training, settings, problem.classes)
-            maps[model] = Region(scorer(mesh).reshape(shape).astype(np.float32))
-        else:
-            raise AnalysisError("Needs labelled samples of two classes or more.")
+            sides = zip(found.centres.T, projection(middles).T, middles.T, strict=True)
+            centres = np.column_stack([np.interp(*side) for side in sides])
+            return Region(found.membership(mesh).reshape(shape), centres, levels)
+        if len(training.present) < 2:
+            raise AnalysisError("Needs labels of two classes or more.")
+        scorer = fit_supervised(model, training, settings, problem.classes)
+        return Region(scorer(mesh).reshape(shape).astype(np.float32))
 
-    def draw_all(models: tuple[str, ...]) -> None:
-        for model in models:
-            try:
-                draw(model)
-            except AnalysisError as error:
-                refused[model] = str(error)
+    def draw(name: str) -> None:
+        try:
+            maps[name] = region(models[name])
+        except AnalysisError as error:
+            refused[name] = str(error)
 
-    in_threads(draw_all, [PAPER_MODELS[: -len(CLUSTERING)], CLUSTERING])
+    in_threads(draw, models)
     return Regions(x, y, maps, refused)

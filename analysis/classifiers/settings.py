@@ -10,12 +10,13 @@ CLUSTERING = ("kmeans", "fcm", "gmm")
 PAPER_MODELS = SUPERVISED + CLUSTERING
 MODELS = (*PAPER_MODELS, "history")
 FEATURE_SETS = ("pair", "pca", "average")
+EVENT_MODELS = (*SUPERVISED, "forest")
 
 # Each distance of k-means, and the fewest features with which it can tell samples apart.
 DISTANCES = {"euclidean": 1, "cityblock": 1, "cosine": 2, "correlation": 3}
 CHOICES = {
     "protocol": ("blocks", "shuffled"),
-    "training": ("full", "subset"),
+    "training": ("full", "subset", "before-review"),
     "distance": tuple(DISTANCES),
     "covariance": ("shared-diagonal", "shared-full", "separate-diagonal", "separate-full"),
 }
@@ -43,6 +44,7 @@ _USED_BY = {
     "fcm": ("clusters", "fuzziness"),
     "gmm": ("clusters", "covariance"),
     "history": (),
+    "forest": (),
 }
 
 
@@ -51,7 +53,8 @@ class ClassifierSettings:
     """``protocol="shuffled"`` is the paper's cross-validation, which leaks between neighbours.
 
     ``training="subset"`` trains the paper's six on ``subset_hours`` either side of each onset of
-    a rare class. ``clusters=None`` means one cluster per class.
+    a rare class. ``training="before-review"`` trains on the labels that events had before review.
+    ``clusters=None`` means one cluster per class.
     """
 
     protocol: str = "blocks"
@@ -89,6 +92,11 @@ class ClassifierSettings:
     def affecting(self, model: str) -> dict[str, Any]:
         """The settings on which one model's held-out scores depend."""
         names = ["protocol", "folds", *_USED_BY[model]]
-        if model in SUPERVISED and self.training == "subset":
+        if model in EVENT_MODELS and self.training != "full":
             names += ["training", "subset_hours"]
         return {name: getattr(self, name) for name in names}
+
+
+def settings_of(models: tuple[str, ...]) -> list[str]:
+    """The names of the settings that belong to these models."""
+    return list(dict.fromkeys(name for model in models for name in _USED_BY[model]))

@@ -1,151 +1,181 @@
-"""The paper's six supervised models. Each returns a function from samples to class scores."""
+"""The built-in supervised models, as scikit-learn estimators. Six of them are the paper's."""
 
-from collections.abc import Callable
-from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import AdaBoostClassifier
+from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier
+from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from tremorlens.analysis.classifiers.merging import Rows, merge
+from tremorlens.analysis.classifiers.estimators import (
+    Estimator,
+    Scorer,
+    TakesWeightedRows,
+    Training,
+    fit_estimator,
+)
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
 from tremorlens.analysis.series import Array
 
-Scorer = Callable[[Array], Array]
+Model = str | Estimator
+"""The name of a built-in model, or any estimator."""
 
 # The kernel density is binned at a quarter of its bandwidth, and summed out to five bandwidths.
 BINS_PER_BANDWIDTH = 4
 KERNEL_REACH = 5 * BINS_PER_BANDWIDTH
-
-
-class Training:
-    """Labelled samples, with the classes that occur renumbered from 0 as ``y``."""
-
-    def __init__(self, x: Array, labels: Array) -> None:
-        self.x = x
-        self.present = np.flatnonzero(np.bincount(labels))
-        self.y = np.searchsorted(self.present, labels)
-
-    @cached_property
-    def rows(self) -> Rows:
-        return merge(self.x, self.y)
+# With more features, a k-d tree is slower than comparing every pair.
+KD_TREE_FEATURES = 8
+FOREST_TREES, FOREST_LEAF = 100, 2
 
 
 def fit_supervised(
-    model: str, training: Training, settings: ClassifierSettings, classes: int
+    model: Model, training: Training, settings: ClassifierSettings, classes: int
 ) -> Scorer:
     """Scores sum to 1 over ``classes`` columns; a class that training lacked scores 0."""
-    learnable = len(training.present) > 1 and len(training.x) > len(training.present)
-    learnable = learnable and bool((training.x != training.x[0]).any())
-    scorer = _FITTERS[model](training, settings) if learnable else None
-
-    def scores(x: Array) -> Array:
-        table = np.zeros((len(x), classes))
-        table[:, training.present] = (
-            scorer(x) if scorer else np.bincount(training.y) / len(training.y)
-        )
-        return table
-
-    return scores
+    estimator = built_in(settings)[model] if isinstance(model, str) else model
+    return fit_estimator(estimator, training, classes)
 
 
-def _discriminant(training: Training, settings: ClassifierSettings) -> Scorer:
-    sizes = np.bincount(training.y)
-    model = LinearDiscriminantAnalysis("lsqr", settings.shrinkage, priors=sizes / sizes.sum())
-    # A class of one sample goes in twice, since scikit-learn wants two for a covariance.
-    copies = np.where(sizes == 1, 2, 1)[training.y]
-    return model.fit(training.x.repeat(copies, axis=0), training.y.repeat(copies)).predict_proba
+def built_in(settings: ClassifierSettings) -> dict[str, Estimator]:
+    return {
+        "discriminant": Discriminant(settings.shrinkage),
+        "svm": PairwiseSVM(settings.cost),
+        "boosting": BoostedTrees(settings.splits, settings.rounds, settings.learning_rate),
+        "neighbours": Neighbours(settings.neighbours),
+        "bayes": KernelBayes(settings.bandwidth),
+        "tree": Tree(max_leaf_nodes=settings.splits + 1, random_state=0),
+        "forest": Forest(FOREST_TREES, min_samples_leaf=FOREST_LEAF, random_state=0),
+    }
 
 
-def _svm(training: Training, settings: ClassifierSettings) -> Scorer:
+class _Classifier(ClassifierMixin, BaseEstimator):
+    def predict(self, x: Array) -> Array:
+        return self.predict_proba(x).argmax(axis=1)
+
+
+class Tree(TakesWeightedRows, DecisionTreeClassifier):
+    """One decision tree."""
+
+
+class Forest(TakesWeightedRows, ExtraTreesClassifier):
+    """Extremely randomised trees."""
+
+
+class Discriminant(_Classifier):
+    def __init__(self, shrinkage: float) -> None:
+        self.shrinkage = shrinkage
+
+    def fit(self, x: Array, y: Array) -> Self:
+        sizes = np.bincount(y)
+        self.model_ = LinearDiscriminantAnalysis("lsqr", self.shrinkage, priors=sizes / sizes.sum())
+        # A class of one sample goes in twice, since scikit-learn wants two for a covariance.
+        copies = np.where(sizes == 1, 2, 1)[y]
+        self.model_.fit(x.repeat(copies, axis=0), y.repeat(copies))
+        return self
+
+    def predict_proba(self, x: Array) -> Array:
+        return self.model_.predict_proba(x)
+
+
+class PairwiseSVM(TakesWeightedRows, _Classifier):
     """One linear SVM per pair of classes. A class scores by its smallest margin over another."""
-    rows, count = training.rows, len(training.present)
-    centre = np.average(rows.x, axis=0, weights=rows.weight)
-    pairwise = {}
-    for first, second in combinations(range(count), 2):
-        both = (rows.y == first) | (rows.y == second)
-        pairwise[first, second] = LinearSVC(C=settings.cost, dual=False).fit(
-            rows.x[both] - centre, rows.y[both] == second, rows.weight[both]
-        )
 
-    def scores(x: Array) -> Array:
-        smallest = np.full((count, len(x)), np.inf)
-        for (first, second), svm in pairwise.items():
-            margin = svm.decision_function(x - centre)
+    def __init__(self, cost: float) -> None:
+        self.cost = cost
+
+    def fit(self, x: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        weight = np.ones(len(x)) if sample_weight is None else sample_weight
+        self.count_, self.centre_ = y.max() + 1, np.average(x, axis=0, weights=weight)
+        self.pairs_ = {}
+        for first, second in combinations(range(self.count_), 2):
+            both = (y == first) | (y == second)
+            self.pairs_[first, second] = LinearSVC(C=self.cost, dual=False).fit(
+                x[both] - self.centre_, y[both] == second, weight[both]
+            )
+        return self
+
+    def predict_proba(self, x: Array) -> Array:
+        smallest, centred = np.full((self.count_, len(x)), np.inf), x - self.centre_
+        for (first, second), svm in self.pairs_.items():
+            margin = centred @ svm.coef_[0] + svm.intercept_[0]
             smallest[first] = np.minimum(smallest[first], -margin)
             smallest[second] = np.minimum(smallest[second], margin)
         support = expit(2 * smallest) + np.finfo(float).tiny
         return (support / support.sum(axis=0)).T
 
-    return scores
 
-
-def _small_tree(settings: ClassifierSettings) -> DecisionTreeClassifier:
-    return DecisionTreeClassifier(max_leaf_nodes=settings.splits + 1, random_state=0)
-
-
-def _tree(training: Training, settings: ClassifierSettings) -> Scorer:
-    rows = training.rows
-    return _small_tree(settings).fit(rows.x, rows.y, rows.weight).predict_proba
-
-
-def _boosting(training: Training, settings: ClassifierSettings) -> Scorer:
+class BoostedTrees(TakesWeightedRows, _Classifier):
     """AdaBoost. A class scores its share of the trees' weighted vote."""
-    rows = training.rows
-    model = AdaBoostClassifier(
-        _small_tree(settings),
-        n_estimators=settings.rounds,
-        learning_rate=settings.learning_rate,
-        random_state=0,
-    ).fit(rows.x, rows.y, rows.weight)
-    weights = model.estimator_weights_ / model.estimator_weights_.sum()
 
-    def scores(x: Array) -> Array:
-        x, count = np.ascontiguousarray(x, np.float32), len(training.present)
+    def __init__(self, splits: int, rounds: int, learning_rate: float) -> None:
+        self.splits, self.rounds, self.learning_rate = splits, rounds, learning_rate
+
+    def fit(self, x: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        self.model_ = AdaBoostClassifier(
+            DecisionTreeClassifier(max_leaf_nodes=self.splits + 1, random_state=0),
+            n_estimators=self.rounds,
+            learning_rate=self.learning_rate,
+            random_state=0,
+        ).fit(x, y, sample_weight)
+        return self
+
+    def predict_proba(self, x: Array) -> Array:
+        x, count = np.ascontiguousarray(x, np.float32), self.model_.n_classes_
+        weights = self.model_.estimator_weights_ / self.model_.estimator_weights_.sum()
         votes = np.zeros((len(x), count))
-        for tree, weight in zip(model.estimators_, weights, strict=False):
+        for tree, weight in zip(self.model_.estimators_, weights, strict=False):
             ballots = weight * np.eye(count)[tree.tree_.value[:, 0].argmax(axis=1)]
             votes += ballots.take(tree.apply(x, check_input=False), axis=0)
         return votes
 
-    return scores
+
+class Neighbours(_Classifier):
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def fit(self, x: Array, y: Array) -> Self:
+        self.y_ = y
+        if x.shape[1] <= KD_TREE_FEATURES:
+            self.search_ = KDTree(x, balanced_tree=False, compact_nodes=False).query
+        else:
+            self.search_ = NearestNeighbors(algorithm="brute").fit(x).kneighbors
+        return self
+
+    def predict_proba(self, x: Array) -> Array:
+        count = min(self.count, len(self.y_))
+        near = self.y_[self.search_(x, count)[1].reshape(len(x), count)]
+        return np.column_stack([(near == c).mean(axis=1) for c in range(self.y_.max() + 1)])
 
 
-def _neighbours(training: Training, settings: ClassifierSettings) -> Scorer:
-    tree = KDTree(training.x, balanced_tree=False, compact_nodes=False)
-    count = min(settings.neighbours, len(training.x))
+class KernelBayes(_Classifier):
+    """Naive Bayes with a kernel density for each class and feature."""
 
-    def scores(x: Array) -> Array:
-        near = training.y[tree.query(x, count)[1].reshape(len(x), count)]
-        return np.column_stack([(near == c).mean(axis=1) for c in range(len(training.present))])
+    def __init__(self, bandwidth: float) -> None:
+        self.bandwidth = bandwidth
 
-    return scores
-
-
-def _bayes(training: Training, settings: ClassifierSettings) -> Scorer:
-    members = [training.x[training.y == c] for c in range(len(training.present))]
-    spreads = [column.std() or 1.0 for column in training.x.T]
-    densities = [
-        [
-            log_density(column, settings.bandwidth * normal_bandwidth(column, spread))
-            for column, spread in zip(own.T, spreads, strict=True)
+    def fit(self, x: Array, y: Array) -> Self:
+        self.sizes_, spreads = np.bincount(y), [column.std() or 1.0 for column in x.T]
+        self.densities_ = [
+            [
+                log_density(column, self.bandwidth * normal_bandwidth(column, spread))
+                for column, spread in zip(x[y == code].T, spreads, strict=True)
+            ]
+            for code in range(len(self.sizes_))
         ]
-        for own in members
-    ]
+        return self
 
-    def scores(x: Array) -> Array:
+    def predict_proba(self, x: Array) -> Array:
         evidence = [
-            np.log(len(own)) + sum(density(x[:, i]) for i, density in enumerate(per_feature))
-            for own, per_feature in zip(members, densities, strict=True)
+            np.log(size) + sum(density(x[:, i]) for i, density in enumerate(per_feature))
+            for size, per_feature in zip(self.sizes_, self.densities_, strict=True)
         ]
         return softmax(evidence, axis=0).T
-
-    return scores
 
 
 def normal_bandwidth(values: Array, fallback_spread: float) -> float:
@@ -173,13 +203,3 @@ def log_density(values: Array, bandwidth: float) -> Scorer:
         return np.where(nearest < KERNEL_REACH, np.interp(at, nodes, heights), tail) - scale
 
     return evaluate
-
-
-_FITTERS: dict[str, Callable[[Training, ClassifierSettings], Scorer]] = {
-    "discriminant": _discriminant,
-    "svm": _svm,
-    "boosting": _boosting,
-    "neighbours": _neighbours,
-    "bayes": _bayes,
-    "tree": _tree,
-}

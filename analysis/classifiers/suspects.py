@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tremorlens.analysis.classifiers.folds import commonest
-from tremorlens.analysis.classifiers.problem import Problem
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.metrics import Confusion
 from tremorlens.analysis.series import HOUR_S, UNLABELLED, Array
 from tremorlens.analysis.series.episodes import ALARM_GAP_S, runs, totals
@@ -71,7 +71,7 @@ def _resembles_class(labels: Array, suggested: Array, amplitude: Array) -> Array
 
 
 def suspect_spans(
-    problem: Problem, model_scores: Sequence[Array], settled: Array, unlearned: Array
+    problem: SeriesProblem, model_scores: Sequence[Array], settled: Array, unlearned: Array
 ) -> list[Suspect]:
     """The most suspect spans first.
 

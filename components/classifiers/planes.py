@@ -13,7 +13,7 @@ from tremorlens.analysis.classifiers.settings import PAPER_MODELS
 from tremorlens.analysis.series import Array
 from tremorlens.components.figures import INK, MUTED, class_symbol, new_figure, plain
 from tremorlens.components.series import CLEAR, MODEL_TITLES, Legend, Trace, caption, suffix, titled
-from tremorlens.workflows.series.display import Axis
+from tremorlens.workflows.classifiers.axes import Axis
 
 if TYPE_CHECKING:
     from tremorlens.analysis.classifiers.regions import Regions

@@ -29,13 +29,13 @@ from tremorlens.components.widgets import (
     stats,
 )
 from tremorlens.data.series.grid import stamp
+from tremorlens.pages import study as shared
 from tremorlens.pages.page import Page, View, go_to, link, param
-from tremorlens.pages.series import study as shared
 from tremorlens.pages.waiting import section
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.classifiers import scoring
-from tremorlens.workflows.classifiers.preparation import AVERAGE
-from tremorlens.workflows.classifiers.study import Run, Study
+from tremorlens.workflows.classifiers import series_scores
+from tremorlens.workflows.classifiers.series_study import AVERAGE, SeriesStudy
+from tremorlens.workflows.classifiers.study import Run
 from tremorlens.workflows.classifiers.timeline import window
 
 PER_PAGE = 12
@@ -75,7 +75,7 @@ def _reach_hours(view: View[Series], found: Detection) -> tuple[float, float]:
 
 
 def _panel(
-    view: View[Series], study: Study, run: Run, found: Detection, index: int, pixels: int
+    view: View[Series], study: SeriesStudy, run: Run, found: Detection, index: int, pixels: int
 ) -> Panel:
     dataset, grid = view.dataset, view.dataset.stored.grid
     onset = grid.start_ns + int(found.episodes[index, 0]) * grid.step_ns
@@ -84,13 +84,13 @@ def _panel(
     name = view.choice("channel", [AVERAGE, *dataset.channels])
     stations = [dataset.channel(name)] if name in dataset.channels else []
     around = window(study, span, stations, {MODEL_TITLES[run.model]: run}, pixels)
-    verdict = str(scoring.episode_results(study, run, found)[index])
+    verdict = str(series_scores.episode_results(study, run, found)[index])
     if found.caught[index]:
         verdict = f"caught, {found.overlap[index]:.0%}"
     return Panel(index + 1, onset, around, verdict)
 
 
-def _multiples(view: View[Series], study: Study, run: Run, found: Detection) -> Any:
+def _multiples(view: View[Series], study: SeriesStudy, run: Run, found: Detection) -> Any:
     count, (before, after) = len(found.episodes), _reach_hours(view, found)
     pages = {
         n: f"{n + 1} to {min(n + PER_PAGE, count)} of {count:,}" for n in range(0, count, PER_PAGE)
@@ -124,7 +124,7 @@ def _multiples(view: View[Series], study: Study, run: Run, found: Detection) -> 
     )
 
 
-def _overlay(view: View[Series], study: Study, run: Run, found: Detection) -> Any:
+def _overlay(view: View[Series], study: SeriesStudy, run: Run, found: Detection) -> Any:
     onsets = pd.DatetimeIndex(view.dataset.times[found.episodes[:, 0]]).strftime("%Y-%m-%d %H:%M")
     options = {n: f"{n}. {onset}" for n, onset in enumerate(onsets, start=1)}
     chosen = [
@@ -167,11 +167,11 @@ def _headlines(own: pd.Series, title: str) -> html.Div:
     )
 
 
-def _content(view: View[Series], study: Study, target: int) -> list[Any]:
+def _content(view: View[Series], study: SeriesStudy, target: int) -> list[Any]:
     runs = shared.ready_runs(study, study.keys(MODELS, [shared.features_of(view, study)]))
     run = next(run for run in runs if run.model == shared.model_of(view, study))
-    found = scoring.detection(study, run, target)
-    by_episode, by_model = scoring.episode_scores(study, runs, target)
+    found = series_scores.detection(study, run, target)
+    by_episode, by_model = series_scores.episode_scores(study, runs, target)
     own, title = by_model.set_index("model").loc[run.model], MODEL_TITLES[run.model]
     hint = (
         "Overlap is the time that both call the class, over the time that either does. An alarm "
@@ -198,7 +198,9 @@ def _content(view: View[Series], study: Study, target: int) -> list[Any]:
             _overlay(view, study, run, found),
             card(
                 f"False alarms of {title}",
-                graph(alarms_figure(scoring.alarms_by_month(study, found)), "false-alarms", 320),
+                graph(
+                    alarms_figure(series_scores.alarms_by_month(study, found)), "false-alarms", 320
+                ),
             ),
             widths=(3, 2),
         ),

@@ -10,7 +10,7 @@ from tremorlens.components.series.stations import filling_figure, silhouette_fig
 from tremorlens.components.tables import table
 from tremorlens.components.widgets import card, columns, page_header, segments
 from tremorlens.pages.page import Page, View, link, param
-from tremorlens.pages.series.study import (
+from tremorlens.pages.study import (
     SCALES,
     legend_of,
     open_clicked_moment,
@@ -20,18 +20,19 @@ from tremorlens.pages.series.study import (
 from tremorlens.pages.waiting import ready, section
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers import preparation
-from tremorlens.workflows.classifiers.study import Study
+from tremorlens.workflows.classifiers.planes import shown_samples
+from tremorlens.workflows.classifiers.series_study import SeriesStudy, components
 from tremorlens.workflows.classifiers.timeline import window
 
 SAMPLES_PER_CLASS = 900
 
 
-def _regression(study: Study, log: bool) -> Any:
+def _regression(study: SeriesStudy, log: bool) -> Any:
     dataset, (reference, other) = study.dataset, (study.pair * 2)[:2]
     fits = preparation.regression_table(dataset, reference)
     names = [dataset.channels[station] for station in (reference, other)]
-    x, y = (preparation.axis(study, name, log, measured_only=True) for name in names)
-    shown = preparation.shown_samples(study, x, y, SAMPLES_PER_CLASS)
+    x, y = (study.axis(name, log, measured_only=True) for name in names)
+    shown = shown_samples(study, x, y, SAMPLES_PER_CLASS)
     samples = sample_traces(x, y, shown, study.state.current, dataset.times, legend_of(study), 4)
     figure = scatter_figure(x, y, samples, fits.Slope[other], fits.Offset[other])
     formats = {"R": ".3f", "Slope": ",.3r", "Offset": ",.3r", "Missing": ".1%"}
@@ -50,7 +51,7 @@ def _regression(study: Study, log: bool) -> Any:
     )
 
 
-def _filling(study: Study, log: bool) -> Any:
+def _filling(study: SeriesStudy, log: bool) -> Any:
     dataset, station, grid = study.dataset, study.pair[-1], study.dataset.stored.grid
     whole = window(study, (grid.start_ns, grid.end_ns), [station], {}, 1000, log)
     figure = filling_figure(whole, preparation.background_table(dataset, station))
@@ -71,8 +72,8 @@ def _filling(study: Study, log: bool) -> Any:
     )
 
 
-def _components(study: Study) -> Any:
-    explained = ready(preparation.components, study.dataset).explained
+def _components(study: SeriesStudy) -> Any:
+    explained = ready(components, study.dataset).explained
     kept = study.width("pca")
     return card(
         "Principal components",
@@ -82,7 +83,7 @@ def _components(study: Study) -> Any:
     )
 
 
-def _silhouettes(study: Study) -> Any:
+def _silhouettes(study: SeriesStudy) -> Any:
     stations = [study.dataset.channels[station] for station in (study.pair * 2)[:2]]
     scores = ready(preparation.silhouette_table, study.dataset, stations)
     return graph(silhouette_figure(scores), "silhouettes", 240)

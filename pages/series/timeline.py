@@ -18,7 +18,7 @@ from tremorlens.components.series import MODEL_TITLES
 from tremorlens.components.series.timeline import MARGIN, overview_figure, timeline_figure
 from tremorlens.components.widgets import button, card, page_header, segments, ticks, toolbar
 from tremorlens.pages.page import Page, View, link
-from tremorlens.pages.series.study import (
+from tremorlens.pages.study import (
     SCALES,
     class_chips,
     features_of,
@@ -31,7 +31,7 @@ from tremorlens.pages.waiting import ready, section
 from tremorlens.workflows import InputError
 from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.classifiers.study import Study, station_order
+from tremorlens.workflows.classifiers.series_study import SeriesStudy, station_order
 from tremorlens.workflows.classifiers.suspects import pattern_windows, supervised_runs
 from tremorlens.workflows.classifiers.timeline import window
 from tremorlens.workflows.context import current_project
@@ -53,7 +53,7 @@ def _stations(view: View[Series]) -> list[str]:
     return [name for name in view.several("stations", usual) if name in channels]
 
 
-def _models(view: View[Series], study: Study) -> list[str]:
+def _models(view: View[Series], study: SeriesStudy) -> list[str]:
     usual = ["history", "boosting", "fcm"] if study.labelled else ["kmeans", "fcm", "gmm"]
     return [model for model in view.several("models", usual) if model in MODELS]
 
@@ -118,7 +118,7 @@ def figure_for(view: View[Series]) -> Any:
     )
 
 
-def _training(view: View[Series], study: Study) -> Any:
+def _training(view: View[Series], study: SeriesStudy) -> Any:
     """Nothing once the models are trained; until then their progress."""
     keys = study.keys(MODELS, [features_of(view, study)])
     ready(study.runs, keys)

@@ -8,8 +8,8 @@ from flask import Blueprint, request
 
 from tremorlens.components.figures import packed
 from tremorlens.pages.page import View
-from tremorlens.pages.series.study import features_of, study_of
 from tremorlens.pages.series.timeline import figure_for
+from tremorlens.pages.study import features_of, study_of
 from tremorlens.workflows import AnalysisError, InputError
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers.suspects import supervised_runs, suspects

@@ -9,7 +9,7 @@ from tremorlens.cli.classify import command as classify
 from tremorlens.data.simulated.tremor import simulate_tremor
 from tremorlens.data.store.records import Operation
 from tremorlens.workflows import InputError, Project
-from tremorlens.workflows.classifiers import scoring
+from tremorlens.workflows.classifiers import scoring, series_scores
 from tremorlens.workflows.classifiers.timeline import window
 from tremorlens.workflows.classifiers.unsupervised import cluster_table
 from tremorlens.workflows.core.cache import NotReady, without_waiting
@@ -126,10 +126,10 @@ def test_the_user_can_remap_clusters_and_distances_need_enough_features(series):
 
 def test_the_subset_is_more_balanced_and_trains_other_models(series):
     study = series.study(subset_hours=4)
-    shares = scoring.class_shares(study).set_index("class")
+    shares = series_scores.class_shares(study).set_index("class")
     assert shares.subset["P"] == shares.full["P"]
     assert shares.subset_share["P"] > 5 * shares.full_share["P"]
-    comparison = scoring.subset_comparison(study, "average")
+    comparison = scoring.training_comparison(study, "average")
     assert len(comparison) == 18
     assert (comparison.full != comparison.subset).any()
 

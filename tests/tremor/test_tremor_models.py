@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import skfuzzy
@@ -11,12 +13,15 @@ from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from tremorlens.analysis.classifiers.estimators import Training
 from tremorlens.analysis.classifiers.evaluation import cross_validate
+from tremorlens.analysis.classifiers.features import fit_projection
 from tremorlens.analysis.classifiers.history import history_features
 from tremorlens.analysis.classifiers.merging import merge
-from tremorlens.analysis.classifiers.problem import Problem, match_classes
+from tremorlens.analysis.classifiers.problem import match_classes
+from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import SUPERVISED, ClassifierSettings
-from tremorlens.analysis.classifiers.supervised import Training, fit_supervised, log_density
+from tremorlens.analysis.classifiers.supervised import fit_supervised, log_density
 from tremorlens.analysis.classifiers.unsupervised import ClusterInput, fit_clusters
 from tremorlens.analysis.errors import AnalysisError
 
@@ -131,16 +136,17 @@ def test_clusters_take_classes_in_order_of_amplitude():
 @pytest.mark.parametrize("features", ["pair", "pca"])
 def test_a_held_out_sample_affects_neither_scaling_nor_components(features):
     x, y = sample(3000, features=3)
-    problem, models = Problem(y, 3, x.mean(axis=1), 600), ["neighbours", "kmeans"]
+    problem, models = SeriesProblem(y, 3, x.mean(axis=1), 600), ["neighbours", "kmeans"]
     fold = problem.folds(ClassifierSettings())
     wild, *others = np.flatnonzero(fold == 0)
     changed = x.copy()
     changed[wild, 0] = 1e6
     before, after = (
-        cross_validate(models, v, features, problem, ClassifierSettings()) for v in (x, changed)
+        cross_validate(models, v, partial(fit_projection, features), problem, ClassifierSettings())
+        for v in (x, changed)
     )
-    for model in models:
-        assert np.allclose(before[model].table[others], after[model].table[others])
+    for first, second in zip(before, after, strict=True):
+        assert np.allclose(first.table[others], second.table[others])
 
 
 def test_history_never_reads_the_future():

@@ -9,7 +9,7 @@ from tremorlens.analysis.classifiers.settings import FEATURE_SETS, MODELS
 from tremorlens.workflows.series.dataset import SeriesDataset
 
 if TYPE_CHECKING:
-    from tremorlens.workflows.classifiers.study import Study
+    from tremorlens.workflows.classifiers.series_study import SeriesStudy
     from tremorlens.workflows.patterns import Patterns
     from tremorlens.workflows.patterns.options import Thresholds
 
@@ -78,7 +78,7 @@ class Series(SeriesDataset):
     True
     """
 
-    def study(self, **options: Unpack[StudyOptions]) -> "Study":
+    def study(self, **options: Unpack[StudyOptions]) -> "SeriesStudy":
         """Set the classifiers up, without training them yet.
 
         Parameters
@@ -91,9 +91,9 @@ class Series(SeriesDataset):
         Study
             Its ``run(model, features)`` gives one model's held-out scores and classes.
         """
-        from tremorlens.workflows.classifiers.study import Study
+        from tremorlens.workflows.classifiers.series_study import SeriesStudy
 
-        return Study.of(self, **options)
+        return SeriesStudy.of(self, **options)
 
     def classify(
         self,

@@ -1,42 +1,37 @@
 """The classifiers of one data set under one set of choices, with their results cached."""
 
-import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tremorlens.analysis.classifiers.problem import (
+    FitProjection,
     Problem,
     Scores,
     as_classes,
     calls,
-    match_classes,
 )
-from tremorlens.analysis.classifiers.settings import (
-    CLUSTERING,
-    DISTANCES,
-    FEATURE_SETS,
-    MODELS,
-    ClassifierSettings,
-)
+from tremorlens.analysis.classifiers.settings import ClassifierSettings, settings_of
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import UNLABELLED, Array
-from tremorlens.analysis.series.network import typical_stations
 from tremorlens.data.errors import InputError
+from tremorlens.workflows.classifiers.axes import Axis
 from tremorlens.workflows.core.cache import Cache, NotReady, without_waiting
 from tremorlens.workflows.core.keys import digest
 from tremorlens.workflows.core.progress import report_progress
-from tremorlens.workflows.core.results import no_inputs, result
+from tremorlens.workflows.core.results import result
+from tremorlens.workflows.events.dataset import EventsDataset
+from tremorlens.workflows.events.state import LabelState
 from tremorlens.workflows.series.dataset import SeriesDataset
-from tremorlens.workflows.series.joining import level_colours
 from tremorlens.workflows.series.state import SeriesState
 
-VERSION = 3
+VERSION = 4
 Key = tuple[str, str]
 """A model and its feature set. The history model brings its own, ``history``."""
 Trained = tuple[tuple[str, ...], Scores]
@@ -78,58 +73,96 @@ def _calls(run: Run) -> Array:
 
 
 @dataclass(frozen=True)
-class Study:
-    """``mappings`` gives a clustering's clusters, from quiet to loud, their classes by name.
+class Study(ABC):
+    """What events and series share. A sample is one event, or one moment of a series.
 
     With ``allow_stale``, results from before the latest decisions are used rather than replaced.
     A saved version never uses results for other labels than its own.
     """
 
-    dataset: SeriesDataset
-    state: SeriesState
-    pair: tuple[int, ...]
+    dataset: EventsDataset | SeriesDataset
+    state: LabelState | SeriesState
     settings: ClassifierSettings
-    mappings: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    allow_stale: bool = False
+    allow_stale: bool = field(default=False, kw_only=True)
+
+    noun: ClassVar[str]
+    """What people call a sample."""
+    built_in: ClassVar[tuple[str, ...]]
+    plane_models: ClassVar[tuple[str, ...]]
+    """The built-in models that can learn from two columns alone."""
+    trainings: ClassVar[tuple[str, ...]]
+    """The values that the setting ``training`` can take."""
+
+    @property
+    @abstractmethod
+    def problem(self) -> Problem: ...
+
+    @property
+    @abstractmethod
+    def stamp(self) -> str:
+        """Changes with the labels themselves, so that "keep" and an undone change cost nothing."""
+
+    @property
+    @abstractmethod
+    def feature_sets(self) -> tuple[str, ...]:
+        """The usual one first."""
+
+    @property
+    @abstractmethod
+    def usual_class(self) -> int:
+        """The class that pages and commands speak of unless they are given another."""
+
+    @abstractmethod
+    def index(self) -> dict[str, Array]:
+        """The column that names each sample in a table."""
+
+    @abstractmethod
+    def samples(self, features: str) -> Array:
+        """A feature set's columns, before any scaling or projection."""
+
+    @abstractmethod
+    def column_names(self, features: str) -> list[str]:
+        """The names of the columns of ``samples``."""
+
+    @abstractmethod
+    def projection(self, features: str) -> FitProjection:
+        """What each fold fits to its training samples, and applies before any model."""
+
+    @abstractmethod
+    def axis_names(self) -> list[str]: ...
+
+    @abstractmethod
+    def usual_axes(self) -> tuple[str, str]: ...
+
+    @abstractmethod
+    def axis(self, name: str, log: bool) -> Axis:
+        """Only what is positive gets a log axis."""
+
+    @abstractmethod
+    def plane_projection(self, x: Axis, y: Axis) -> FitProjection: ...
+
+    @abstractmethod
+    def prominence(self) -> Array:
+        """Where only some samples are drawn, those with the highest values are among them."""
 
     def __repr__(self) -> str:
         return f"<Study of {self.dataset.name!r}: {self.settings}>"
 
     @classmethod
-    def of(
-        cls,
-        dataset: SeriesDataset,
-        stations: Sequence[str] = (),
-        mappings: Mapping[str, Sequence[str]] | None = None,
-        allow_stale: bool = False,
-        **settings: Any,
-    ) -> "Study":
-        known = [entry.name for entry in fields(ClassifierSettings)]
-        if unknown := [name for name in settings if name not in known]:
+    def setting_names(cls) -> list[str]:
+        return ["protocol", "folds", "training", *settings_of(cls.built_in)]
+
+    @classmethod
+    def checked_settings(cls, given: Mapping[str, Any]) -> ClassifierSettings:
+        known = cls.setting_names()
+        if unknown := [name for name in given if name not in known]:
             raise InputError(f"“{unknown[0]}” is not a setting. They are: {', '.join(known)}.")
-        if len(stations) not in (0, 2):
-            raise InputError("Name two stations, or none.")
-        if others := set(mappings or {}) - set(CLUSTERING):
-            raise InputError(f"Only {', '.join(CLUSTERING)} have clusters, not {min(others)}.")
-        pair = [dataset.channel(name) for name in stations] or station_order(dataset)[:2]
-        chosen = ClassifierSettings(**settings)
-        return cls(
-            dataset,
-            dataset.state(),
-            tuple(dict.fromkeys(pair)),
-            chosen,
-            mappings or {},
-            allow_stale,
-        )
+        if given.get("training", "full") not in cls.trainings:
+            raise InputError(f"The setting training is one of: {', '.join(cls.trainings)}.")
+        return ClassifierSettings(**given)
 
-    def under(self, **settings: Any) -> "Study":
+    def under(self, **settings: Any) -> Self:
         return replace(self, settings=replace(self.settings, **settings))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A job gets the decisions as they were when it was asked for, and not the samples."""
-        state = {f.name: getattr(self.state, f.name) for f in fields(self.state)}
-        del state["stored"]
-        return _reopened, (self.dataset, state, self.pair, self.settings)
 
     @property
     def cache(self) -> Cache:
@@ -139,87 +172,61 @@ class Study:
     def accepts_stale(self) -> bool:
         return self.allow_stale and self.dataset.version is None
 
-    @cached_property
-    def problem(self) -> Problem:
-        return _problem(self)
-
-    @cached_property
-    def stamp(self) -> str:
-        return label_stamp(self.dataset, self.state)
-
     @property
     def labelled(self) -> bool:
-        """Whether there are two classes to tell apart. Until then only clustering runs."""
+        """Whether there are two classes to tell apart."""
         return len(self.problem.occurring) > 1
 
-    @cached_property
+    @property
     def names(self) -> tuple[str, ...]:
-        """The data set's classes and, while it is not labelled, one more for each cluster."""
-        count = 0 if self.labelled else self.problem.cluster_count(self.settings)
-        return (*self.state.classes.names, *(f"level {n + 1}" for n in range(count)))
-
-    @cached_property
-    def colours(self) -> tuple[str, ...]:
-        own = self.state.classes.colours
-        return (*own, *level_colours(len(self.names) - len(own), has_background=True))
-
-    @cached_property
-    def levels(self) -> Array:
-        """Each class's median network average."""
-        return _class_levels(self)
+        return tuple(self.state.classes.names)
 
     @property
-    def loudest(self) -> int:
-        return int(np.nanargmax(self.levels))
-
-    def samples(self, features: str) -> Array:
-        """A feature set's columns, gaps filled, before any scaling or projection."""
-        network = self.dataset.network()
-        if features == "average":
-            return network.average[:, None]
-        return network.filled[:, self.pair] if features == "pair" else network.filled
-
-    def width(self, features: str) -> int:
-        return {"average": 1, "pair": len(self.pair)}.get(
-            features, min(3, len(self.dataset.channels))
-        )
+    def colours(self) -> tuple[str, ...]:
+        return tuple(self.state.classes.colours)
 
     def keys(
-        self, models: Iterable[str] = MODELS, features: Iterable[str] = FEATURE_SETS
+        self, models: Iterable[str] | None = None, features: Iterable[str] | None = None
     ) -> list[Key]:
-        """The combinations that can run, given the labels and k-means' distance."""
-        models, features = list(models), list(features)
-        for given, known in ((models, MODELS), (features, FEATURE_SETS)):
+        """The combinations that can run; by default, of every model and feature set."""
+        models = list(self.built_in if models is None else models)
+        features = list(self.feature_sets if features is None else features)
+        for given, known in ((models, self.built_in), (features, self.feature_sets)):
             if unknown := [name for name in given if name not in known]:
                 raise InputError(f"“{unknown[0]}” is not one of: {', '.join(known)}.")
-        return [
-            (model, name)
-            for model in models
-            if self.labelled or model in CLUSTERING
-            for name in (["history"] if model == "history" else features)
-            if model != "kmeans" or self.width(name) >= DISTANCES[self.settings.distance]
-        ]
+        return [(model, name) for model in models for name in self.features_for(model, features)]
 
-    def mapping(self, model: str, cluster_levels: Array) -> Array:
-        """Each cluster's class: the user's choice, or else by order of median amplitude."""
-        if not self.labelled:
-            return len(self.state.classes) + np.arange(len(cluster_levels))
-        mapping = match_classes(cluster_levels, self.levels)
-        for cluster, name in enumerate(self.mappings.get(model, ())[: len(mapping)]):
-            if name:
-                mapping[cluster] = self.dataset.class_position(name)
-        return mapping
+    def features_for(self, model: str, wanted: list[str]) -> list[str]:
+        """The feature sets on which a built-in model runs when these are asked for."""
+        return wanted if self.labelled else []
 
-    def run(self, model: str, features: str = "pair") -> Run:
-        if not (keys := self.keys([model], ["pair" if features == "history" else features])):
+    def training_inputs(self, key: Key) -> list[object]:
+        """All that a run depends on, besides the imports and the labels."""
+        return [key, self.labelled, self.settings.affecting(key[0])]
+
+    def cross_validate(self, models: Sequence[str], features: str) -> list[Scores]:
+        # scikit-learn takes a second to load, which kept results need not wait for.
+        from tremorlens.analysis.classifiers.evaluation import cross_validate
+
+        samples, project = self.samples(features), self.projection(features)
+        return cross_validate(models, samples, project, self.problem, self.settings)
+
+    def column_classes(self, model: str, trained: Trained) -> Array:
+        """The class of each column of a model's scores."""
+        return np.array([self.state.classes.position[code] for code in trained[0]])
+
+    def run(self, model: str, features: str | None = None) -> Run:
+        """One model's held-out scores; by default on the usual feature set."""
+        wanted = self.feature_sets[:1] if features in (None, model) else [str(features)]
+        if not (keys := self.keys([model], wanted)):
             raise AnalysisError(
                 f"The {self.settings.distance} distance needs more features than this set has."
                 if model == "kmeans"
-                else "This model needs labelled samples of two classes or more."
+                else f"This model needs labelled {self.noun}s of two classes or more."
             )
         return self.runs(keys)[0]
 
-    def kept_runs(self, models: Iterable[str], features: str) -> dict[str, Run]:
+    def kept_runs(self, models: Iterable[str] | None, features: str) -> dict[str, Run]:
         """By model, the runs that need no training. All were trained on the same labels."""
         keys, runs = self.keys(models, [features]), []
         with without_waiting():
@@ -231,7 +238,7 @@ class Study:
                         runs += replace(self, allow_stale=False).runs([key])
         return {run.model: run for run in runs}
 
-    def run_among(self, models: Iterable[str], model: str, features: str) -> Run:
+    def run_among(self, models: Iterable[str] | None, model: str, features: str) -> Run:
         """One run as a page that compares ``models`` shows it."""
         kept = self.kept_runs(models, features).get(model)
         return kept or replace(self, allow_stale=False).run(model, features)
@@ -241,71 +248,29 @@ class Study:
         return runs_together([(self, key) for key in keys])
 
 
-def _reopened(
-    dataset: SeriesDataset,
-    state: dict[str, Any],
-    pair: tuple[int, ...],
-    settings: ClassifierSettings,
-) -> Study:
-    return Study(dataset, SeriesState(stored=dataset.stored, **state), pair, settings)
-
-
-@result(inputs=no_inputs, labels=lambda _, state: (state.revision, state.classes), on_disk=False)
-def label_stamp(dataset: SeriesDataset, state: SeriesState) -> str:
-    """Changes with the labels themselves, so that "keep" and an undone change cost nothing."""
-    return digest([zlib.crc32(state.current.data), state.classes.codes])
-
-
 def study_labels(study: Study, *_: object) -> str:
     """The ``labels`` of a result whose first argument is a study."""
     return study.stamp
 
 
-@result(labels=study_labels, on_disk=False)
-def _problem(study: Study) -> Problem:
-    dataset, state = study.dataset, study.state
-    return Problem(state.current, len(state.classes), dataset.network().average, dataset.step_s)
-
-
-@result(version=VERSION, labels=study_labels)
-def _class_levels(study: Study) -> Array:
-    return study.problem.class_levels()
-
-
-@result(version=VERSION)
-def station_order(dataset: SeriesDataset) -> list[int]:
-    """Channels, those that best stand for the network first."""
-    return typical_stations(dataset.values, dataset.network().average)
-
-
-def _training_inputs(study: Study, key: Key) -> list[object]:
-    model, features = key
-    pair = study.pair if features in ("pair", "history") else ()
-    return [key, pair, study.labelled, study.settings.affecting(model)]
-
-
 def _train(wanted: Sequence[tuple[Study, Key]]) -> Iterator[Trained]:
     """Neighbours in the list that share their features are trained together."""
-    # scikit-learn takes a second to load, which kept results need not wait for.
-    from tremorlens.analysis.classifiers import evaluation, history
-
     done = 0
     for (_, features), group in groupby(wanted, lambda call: (call[0].settings, call[1][1])):
         report_progress("Training and testing the models", done, len(wanted))
         studies, keys = zip(*group, strict=True)
-        study, models = studies[0], [model for model, _ in keys]
-        problem, settings = study.problem, study.settings
-        if features == "history":
-            table = history.history_features(study.dataset.values, study.pair, study.dataset.step_s)
-            found = {"history": history.cross_validate_history(table, problem, settings)}
-        else:
-            samples = study.samples(features)
-            found = evaluation.cross_validate(models, samples, features, problem, settings)
-        yield from ((study.state.classes.codes, found[model]) for model in models)
-        done += len(models)
+        found = studies[0].cross_validate([model for model, _ in keys], features)
+        yield from ((studies[0].state.classes.codes, scores) for scores in found)
+        done += len(keys)
 
 
-@result(version=VERSION, inputs=_training_inputs, labels=study_labels, slow=True, together=_train)
+@result(
+    version=VERSION,
+    inputs=lambda study, key: study.training_inputs(key),
+    labels=study_labels,
+    slow=True,
+    together=_train,
+)
 def _scores(study: Study, key: Key) -> Trained:
     return next(_train([(study, key)]))
 
@@ -320,7 +285,10 @@ def runs_together(wanted: Sequence[tuple[Study, Key]]) -> list[Run]:
     first = wanted[0][0]
     position = first.state.classes.position
     features = [key[1] for _, key in wanted]
-    order = sorted(range(len(wanted)), key=lambda n: (features[n] == "history", features[n]))
+    # A model that brings its own features takes longest, so it comes last.
+    order = sorted(
+        range(len(wanted)), key=lambda n: (features[n] not in first.feature_sets, features[n])
+    )
     kept = _scores.gather(
         [wanted[number] for number in order],
         allow_stale=first.accepts_stale,
@@ -328,12 +296,8 @@ def runs_together(wanted: Sequence[tuple[Study, Key]]) -> list[Run]:
     )
     trained, runs = dict(zip(order, kept.values, strict=True)), []
     for number, (study, key) in enumerate(wanted):
-        codes, scores = trained[number]
-        if scores.levels is None:
-            mapping = np.array([position[code] for code in codes])
-        else:
-            mapping = study.mapping(key[0], scores.levels)
-        name = digest([_training_inputs(study, key), kept.labels, mapping])
+        table, mapping = trained[number][1].table, study.column_classes(key[0], trained[number])
+        name = digest([study.training_inputs(key), kept.labels, mapping])
         stale = study.labelled and kept.stale
-        runs.append(Run(*key, scores.table, mapping, len(study.names), name, stale, study.cache))
+        runs.append(Run(*key, table, mapping, len(study.names), name, stale, study.cache))
     return runs

@@ -13,7 +13,8 @@ from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import Array
 from tremorlens.data.text import counted
 from tremorlens.workflows.classifiers.scoring import unlearned_samples
-from tremorlens.workflows.classifiers.study import VERSION, Run, Study, label_stamp
+from tremorlens.workflows.classifiers.series_study import SeriesStudy, label_stamp
+from tremorlens.workflows.classifiers.study import VERSION, Run
 from tremorlens.workflows.core.results import result
 from tremorlens.workflows.series.dataset import SeriesDataset
 from tremorlens.workflows.series.state import CLUSTERS, SeriesState
@@ -23,7 +24,7 @@ COLUMNS = ["start", "end", "label", "suggested", "score", "reason"]
 PLACES_PER_PATTERN = 5
 
 
-def supervised_runs(study: Study) -> list[Run]:
+def supervised_runs(study: SeriesStudy) -> list[Run]:
     """The models whose disagreement counts: those that learn from the labels."""
     if not study.labelled:
         raise AnalysisError("Suspect spans need labelled samples of two classes or more.")
@@ -36,7 +37,7 @@ def _settled(state: SeriesState) -> Array:
     return replace(state, decisions=looked_at).opened
 
 
-def _from_models(study: Study) -> Iterator[tuple[Any, ...]]:
+def _from_models(study: SeriesStudy) -> Iterator[tuple[Any, ...]]:
     runs = supervised_runs(study)
     scores = [run.scores for run in runs]
     unlearned = unlearned_samples(study, SUPERVISED[0])
@@ -60,7 +61,7 @@ def _pattern_windows(dataset: SeriesDataset) -> list[tuple[int, int, str, str]]:
     return [(w.start, w.stop, codes[w.suggested], w.reason) for w in disagreeing_windows(dataset)]
 
 
-def pattern_windows(study: Study) -> list[tuple[int, int, str, str]]:
+def pattern_windows(study: SeriesStudy) -> list[tuple[int, int, str, str]]:
     position = study.state.classes.position
     kept = _pattern_windows.gather(
         [(study.dataset,)],
@@ -70,7 +71,7 @@ def pattern_windows(study: Study) -> list[tuple[int, int, str, str]]:
     return kept.values[0]
 
 
-def _from_patterns(study: Study) -> Iterator[tuple[Any, ...]]:
+def _from_patterns(study: SeriesStudy) -> Iterator[tuple[Any, ...]]:
     state, settled = study.state, _settled(study.state)
     for start, stop, code, reason in pattern_windows(study):
         label, suggested = state.current[start], state.classes.position[code]
@@ -78,7 +79,7 @@ def _from_patterns(study: Study) -> Iterator[tuple[Any, ...]]:
             yield np.array([[start, stop]]), label, suggested, np.nan, reason
 
 
-def suspects(study: Study) -> pd.DataFrame:
+def suspects(study: SeriesStudy) -> pd.DataFrame:
     """``parts_ns`` holds the (start, end) of the stretches of a span that are disputed."""
     found, grid = list(_from_models(study)), study.dataset.stored.grid
     names = study.state.classes.names_at

@@ -6,8 +6,9 @@ import numpy as np
 
 from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.envelope import class_strip, envelope, strip_precedence
-from tremorlens.workflows.classifiers.preparation import AVERAGE, AVERAGE_UNIT, suits_log
-from tremorlens.workflows.classifiers.study import VERSION, Run, Study, study_labels
+from tremorlens.workflows.classifiers.axes import suits_log
+from tremorlens.workflows.classifiers.series_study import AVERAGE, AVERAGE_UNIT, SeriesStudy
+from tremorlens.workflows.classifiers.study import VERSION, Run, study_labels
 from tremorlens.workflows.core.results import result
 from tremorlens.workflows.series.dataset import SeriesDataset
 from tremorlens.workflows.series.display import Line, SeriesExcerpt
@@ -20,7 +21,7 @@ BLOCK, FEWEST_BLOCKS = 16, 6
 
 
 @result(version=VERSION)
-def amplitudes(study: Study) -> list[bool]:
+def amplitudes(study: SeriesStudy) -> list[bool]:
     """Which channels can go on a log axis."""
     return [bool(suits_log(values)) for values in study.dataset.values.T]
 
@@ -41,7 +42,7 @@ def _blocks(dataset: SeriesDataset, station: int | None, gaps: bool) -> Array:
 
 
 @result(inputs=lambda study: len(study.names), labels=study_labels, on_disk=False)
-def _precedence(study: Study) -> Array:
+def _precedence(study: SeriesStudy) -> Array:
     labels, count = study.state.current, len(study.names)
     sizes = np.bincount(labels[labels != UNLABELLED], minlength=count)
     levels = np.full(count, np.nan)
@@ -50,7 +51,7 @@ def _precedence(study: Study) -> Array:
 
 
 def window(
-    study: Study,
+    study: SeriesStudy,
     span_ns: tuple[int, int],
     stations: Sequence[int],
     runs: Mapping[str, Run],

@@ -10,31 +10,24 @@ from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.episodes import runs
 from tremorlens.data.errors import InputError
 from tremorlens.data.store.records import Operation, as_one_step
-from tremorlens.workflows.classifiers.study import VERSION, Study, study_labels
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
+from tremorlens.workflows.classifiers.study import VERSION, study_labels
 from tremorlens.workflows.core.results import result
 from tremorlens.workflows.series.state import CLUSTERS
 
 
-def feature_names(study: Study, features: str) -> list[str]:
-    if features == "pair":
-        return [study.dataset.channels[station] for station in study.pair]
-    if features == "average":
-        return ["Network average"]
-    return [f"PC{number + 1}" for number in range(study.width(features))]
-
-
-def _clustering_inputs(study: Study, model: str, features: str) -> list[object]:
+def _clustering_inputs(study: SeriesStudy, model: str, features: str) -> list[object]:
     return [model, features, study.pair, study.settings.affecting(model)]
 
 
 @result(version=VERSION, inputs=_clustering_inputs, labels=study_labels, slow=True)
-def _centres(study: Study, model: str, features: str) -> tuple[pd.DataFrame, Array]:
+def _centres(study: SeriesStudy, model: str, features: str) -> tuple[pd.DataFrame, Array]:
     from tremorlens.analysis.classifiers.evaluation import cluster_everything
 
     projection, found, levels, memberships = cluster_everything(
         model, study.samples(features), features, study.problem, study.settings
     )
-    names = feature_names(study, features)
+    names = study.feature_names(features)
     scale = np.ones(len(names)) if features == "pca" else np.diag(projection.matrix)
     sizes = np.bincount(memberships.argmax(axis=1), minlength=len(levels))
     table = {"Cluster": np.arange(1, len(levels) + 1), "Samples": sizes, "Median level": levels}
@@ -49,7 +42,7 @@ def _centres(study: Study, model: str, features: str) -> tuple[pd.DataFrame, Arr
     return pd.DataFrame(table), levels
 
 
-def cluster_tables(study: Study, models: Sequence[str], features: str) -> list[pd.DataFrame]:
+def cluster_tables(study: SeriesStudy, models: Sequence[str], features: str) -> list[pd.DataFrame]:
     """Centres in the features' own units, quiet to loud; for a mixture, its parameters too."""
     kept, tables = _centres.gather([(study, model, features) for model in models]), []
     for model, (centres, levels) in zip(models, kept.values, strict=True):
@@ -59,12 +52,12 @@ def cluster_tables(study: Study, models: Sequence[str], features: str) -> list[p
     return tables
 
 
-def cluster_table(study: Study, model: str, features: str) -> pd.DataFrame:
+def cluster_table(study: SeriesStudy, model: str, features: str) -> pd.DataFrame:
     return cluster_tables(study, [model], features)[0]
 
 
 def cluster_labelling(
-    study: Study, model: str, features: str, names: Sequence[str]
+    study: SeriesStudy, model: str, features: str, names: Sequence[str]
 ) -> tuple[dict[str, Array], dict[str, str]]:
     """By class name: the spans that accepting a clustering would label, and a colour if it is new.
 
@@ -91,7 +84,7 @@ def cluster_labelling(
 
 
 def accept_clusters(
-    study: Study, names: Sequence[str], reviewer: str, model: str, features: str
+    study: SeriesStudy, names: Sequence[str], reviewer: str, model: str, features: str
 ) -> None:
     """Record a clustering as the reviewer's labelling, as one step that one undo takes back."""
     spans, colours = cluster_labelling(study, model, features, names)

@@ -7,16 +7,6 @@ from tremorlens.analysis.series import Array
 
 
 @dataclass(frozen=True)
-class Axis:
-    """One value for every sample, to plot against another."""
-
-    name: str
-    unit: str
-    values: Array
-    log: bool
-
-
-@dataclass(frozen=True)
 class Line:
     """``filled`` holds the estimates for a station's gaps, and is NaN where it measured."""
 

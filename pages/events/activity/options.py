@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tremorlens.components.events.activity import LABELS, Tremor
 from tremorlens.data.tables.zones import time_zone
 from tremorlens.pages.page import View
-from tremorlens.pages.series.study import legend_of, study_of
+from tremorlens.pages.study import legend_of, study_of
 from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers.timeline import window

@@ -20,7 +20,8 @@ from tremorlens.pages.page import DATASET, View, go_to, link, param
 from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers.scoring import unlearned_warning
-from tremorlens.workflows.classifiers.study import Key, Run, Study, station_order
+from tremorlens.workflows.classifiers.series_study import SeriesStudy, station_order
+from tremorlens.workflows.classifiers.study import Key, Run
 from tremorlens.workflows.series.dataset import SeriesDataset
 
 CAPTIONS = {
@@ -50,12 +51,16 @@ SCALES = {"linear": "Linear", "log": "Log"}
 PAIR = ("first", "second")
 
 
-def study_of(view: View[Series]) -> Study:
+def _choices(name: str) -> tuple[str, ...]:
+    return SeriesStudy.trainings if name == "training" else CHOICES[name]
+
+
+def study_of(view: View[Series]) -> SeriesStudy:
     """Results from before the latest decisions stay until the URL asks for ``fresh`` ones."""
     dataset, chosen = view.dataset, {}
     for name, default in asdict(ClassifierSettings()).items():
         if name in CHOICES:
-            chosen[name] = view.choice(name, CHOICES[name], default)
+            chosen[name] = view.choice(name, _choices(name), default)
         else:
             low, high = LIMITS[name]
             chosen[name] = view.number(
@@ -65,31 +70,31 @@ def study_of(view: View[Series]) -> Study:
     stations = [view.choice(name, dataset.channels, usual[i]) for i, name in enumerate(PAIR)]
     names, clusters = ["", *dataset.classes().names], range(int(LIMITS["clusters"][1]))
     mappings = {m: [view.choice(f"{m}.{c + 1}", names) for c in clusters] for m in CLUSTERING}
-    study = Study.of(dataset, stations, mappings, **chosen)
+    study = SeriesStudy.of(dataset, stations, mappings, **chosen)
     return replace(study, allow_stale=view.text("fresh") != study.stamp)
 
 
-def ready_study(view: View[Series]) -> Study:
+def ready_study(view: View[Series]) -> SeriesStudy:
     """For a page's layout: the study, or Pending while a job combines the stations."""
     ready(SeriesDataset.network, view.dataset)
     return study_of(view)
 
 
-def features_of(view: View[Series], study: Study) -> str:
+def features_of(view: View[Series], study: SeriesStudy) -> str:
     return view.choice("features", FEATURE_SETS, "pair" if study.labelled else "average")
 
 
-def legend_of(study: Study) -> Legend:
+def legend_of(study: SeriesStudy) -> Legend:
     return Legend(study.names, study.colours)
 
 
-def target_of(view: View[Series], study: Study) -> int:
+def target_of(view: View[Series], study: SeriesStudy) -> int:
     """The class that the page is about: by default the loudest."""
     names = [study.names[code] for code in study.problem.occurring]
-    return study.names.index(view.choice("class", names, study.names[study.loudest]))
+    return study.names.index(view.choice("class", names, study.names[study.usual_class]))
 
 
-def ready_runs(study: Study, keys: list[Key]) -> list[Run]:
+def ready_runs(study: SeriesStudy, keys: list[Key]) -> list[Run]:
     """The runs, or Pending while a job computes them."""
     return ready(study.runs, keys)
 
@@ -101,7 +106,7 @@ def study_link(view: View[Series], path: str, **params: Any) -> str:
     return link(path, view.dataset.name, **kept | params)
 
 
-def caveats(view: View[Series], path: str, study: Study, runs: list[Run]) -> list[Any]:
+def caveats(view: View[Series], path: str, study: SeriesStudy, runs: list[Run]) -> list[Any]:
     """What the reader must know before trusting the numbers."""
     notes = []
     if any(run.stale for run in runs):
@@ -125,18 +130,18 @@ def caveats(view: View[Series], path: str, study: Study, runs: list[Run]) -> lis
     return notes
 
 
-def class_field(study: Study, target: int) -> Any:
+def class_field(study: SeriesStudy, target: int) -> Any:
     names = [study.names[code] for code in study.problem.occurring]
     return field("Class", select(param("class"), names, study.names[target]))
 
 
-def features_field(study: Study, features: str) -> Any:
+def features_field(study: SeriesStudy, features: str) -> Any:
     titles = {name: FEATURE_TITLES[name] for name in FEATURE_SETS}
     titles["pair"] = " and ".join(study.dataset.channels[station] for station in study.pair)
     return field("Features", select(param("features"), titles, features))
 
 
-def pair_fields(study: Study) -> list[Any]:
+def pair_fields(study: SeriesStudy) -> list[Any]:
     channels = study.dataset.channels
     return [
         field(f"{name.capitalize()} station", select(param(name), channels, channels[station]))
@@ -144,14 +149,14 @@ def pair_fields(study: Study) -> list[Any]:
     ]
 
 
-def settings_panel(study: Study, width: int) -> Any:
+def settings_panel(study: SeriesStudy, width: int) -> Any:
     """Every model setting. ``width`` is the number of features that k-means' distance must suit."""
     controls = pair_fields(study)
     for name, value in asdict(study.settings).items():
         if name in CHOICES:
             options = {
                 option: OPTION_CAPTIONS.get(option, option.replace("-", ", ").capitalize())
-                for option in CHOICES[name]
+                for option in _choices(name)
                 if DISTANCES.get(option, 0) <= width or option == value
             }
             control = select(param(name), options, value)
@@ -161,20 +166,20 @@ def settings_panel(study: Study, width: int) -> Any:
     return settings(*controls, title="Model settings")
 
 
-def class_chips(study: Study) -> list[Any]:
+def class_chips(study: SeriesStudy) -> list[Any]:
     return [class_chip(*entry) for entry in zip(study.names, study.colours, strict=True)]
 
 
-def _models(view: View[Series], study: Study) -> dict[str, str]:
+def _models(view: View[Series], study: SeriesStudy) -> dict[str, str]:
     keys = study.keys(MODELS, [features_of(view, study)])
     return {model: MODEL_TITLES[model] for model, _ in keys}
 
 
-def model_of(view: View[Series], study: Study) -> str:
+def model_of(view: View[Series], study: SeriesStudy) -> str:
     return view.choice("model", _models(view, study), "history")
 
 
-def model_field(view: View[Series], study: Study) -> Any:
+def model_field(view: View[Series], study: SeriesStudy) -> Any:
     return field("Model", select(param("model"), _models(view, study), model_of(view, study)))
 
 

@@ -9,7 +9,7 @@ from tremorlens.components.series import MODEL_TITLES
 from tremorlens.components.tables import table
 from tremorlens.components.widgets import card, columns
 from tremorlens.pages.page import View
-from tremorlens.pages.series.study import (
+from tremorlens.pages.study import (
     caveats,
     features_field,
     features_of,
@@ -17,8 +17,8 @@ from tremorlens.pages.series.study import (
 )
 from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.classifiers import scoring
-from tremorlens.workflows.classifiers.study import Study
+from tremorlens.workflows.classifiers import scoring, series_scores
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
 
 TITLE = "Balanced subset"
 HOW_TO_READ = "Does it help to train only on the time around episodes? Tests use the full record."
@@ -27,17 +27,17 @@ SHARES |= {"subset": "Subset", "subset_share": "Subset %"}
 SCORES = {"model": "Model", "class": "Class", "full": "F1, full", "subset": "F1, subset"}
 
 
-def controls(view: View[Series], study: Study) -> list[Any]:
+def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
     return [features_field(study, features_of(view, study))]
 
 
-def content(view: View[Series], study: Study) -> list[Any]:
+def content(view: View[Series], study: SeriesStudy) -> list[Any]:
     features = features_of(view, study)
-    trained = ready(scoring.subset_runs, study, features)
+    trained = ready(scoring.training_runs, study, features)
     runs = trained["full"] + trained["subset"]
-    comparison = scoring.subset_comparison(study, features)
+    comparison = scoring.training_comparison(study, features)
     scores = comparison.assign(model=comparison.model.map(MODEL_TITLES)).rename(columns=SCORES)
-    shares = scoring.class_shares(study).rename(columns=SHARES)
+    shares = series_scores.class_shares(study).rename(columns=SHARES)
     rare = " and ".join(study.names[code] for code in rare_classes(study.problem.truth))
     return [
         *caveats(view, "classifiers", study, runs),

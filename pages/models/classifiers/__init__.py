@@ -5,10 +5,10 @@ from typing import Any
 from dash import Dash, html
 
 from tremorlens.components.widgets import page_header, segments
+from tremorlens.pages.models.classifiers import curves, leaderboard, regions, subset
+from tremorlens.pages.models.classifiers import unsupervised as clusters
 from tremorlens.pages.page import Page, View, param
-from tremorlens.pages.series.classifiers import curves, leaderboard, regions, subset
-from tremorlens.pages.series.classifiers import unsupervised as clusters
-from tremorlens.pages.series.study import features_of, ready_study, settings_panel, study_of
+from tremorlens.pages.study import features_of, ready_study, settings_panel, study_of
 from tremorlens.pages.waiting import section
 from tremorlens.workflows.api.series import Series
 

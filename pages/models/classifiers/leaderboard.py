@@ -14,10 +14,11 @@ from tremorlens.components.tables import table
 from tremorlens.components.widgets import card, stat, stats
 from tremorlens.data.text import counted
 from tremorlens.pages.page import View
-from tremorlens.pages.series.study import caveats, class_field, ready_runs, target_of
+from tremorlens.pages.study import caveats, class_field, ready_runs, target_of
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers import scoring
-from tremorlens.workflows.classifiers.study import Run, Study
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
+from tremorlens.workflows.classifiers.study import Run
 
 TITLE = "Leaderboard"
 HOW_TO_READ = (
@@ -48,11 +49,11 @@ HEADINGS = {
 FEWEST_EPISODES = 3
 
 
-def controls(view: View[Series], study: Study) -> list[Any]:
+def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
     return [class_field(study, target_of(view, study))]
 
 
-def _headlines(study: Study, runs: list[Run], ranked: pd.DataFrame, target: int) -> Any:
+def _headlines(study: SeriesStudy, runs: list[Run], ranked: pd.DataFrame, target: int) -> Any:
     by_key = {(run.model, run.features): run for run in runs}
     truth = study.problem.truth
     episodes, samples = (
@@ -97,7 +98,7 @@ def _headlines(study: Study, runs: list[Run], ranked: pd.DataFrame, target: int)
     )
 
 
-def content(view: View[Series], study: Study) -> list[Any]:
+def content(view: View[Series], study: SeriesStudy) -> list[Any]:
     runs, target = ready_runs(study, study.keys()), target_of(view, study)
     scores = scoring.all_scores(study, runs)
     own = scores[scores["class"] == study.names[target]]

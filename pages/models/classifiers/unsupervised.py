@@ -10,21 +10,22 @@ from tremorlens.components.series import MODEL_TITLES
 from tremorlens.components.tables import table
 from tremorlens.components.widgets import button, card, field, notice, select, toolbar
 from tremorlens.pages.page import View, link, param
-from tremorlens.pages.series.study import caveats, features_field, features_of
+from tremorlens.pages.study import caveats, features_field, features_of
 from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.classifiers.study import Run, Study
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
+from tremorlens.workflows.classifiers.study import Run
 from tremorlens.workflows.classifiers.unsupervised import cluster_tables
 
 TITLE = "Clusters"
 HOW_TO_READ = "Clusters are found without the labels, and numbered from quiet to loud."
 
 
-def controls(view: View[Series], study: Study) -> list[Any]:
+def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
     return [features_field(study, features_of(view, study))]
 
 
-def _naming(study: Study, run: Run) -> Any:
+def _naming(study: SeriesStudy, run: Run) -> Any:
     """A class for each cluster: one of the labels' classes, or a new name if there are none."""
     fields = []
     for number, code in enumerate(run.mapping.tolist(), start=1):
@@ -41,7 +42,7 @@ def _naming(study: Study, run: Run) -> Any:
     return toolbar(*fields)
 
 
-def content(view: View[Series], study: Study) -> list[Any]:
+def content(view: View[Series], study: SeriesStudy) -> list[Any]:
     features = features_of(view, study)
     keys = study.keys(CLUSTERING, [features])
     runs, settings = ready(study.runs, keys), study.settings

@@ -19,7 +19,7 @@ from tremorlens.components.tables import table
 from tremorlens.components.widgets import button, card, columns, field, number, segments, select
 from tremorlens.data.tables import table_bytes
 from tremorlens.pages.page import DATASET, View, param, tell_corrections
-from tremorlens.pages.series.study import (
+from tremorlens.pages.study import (
     caveats,
     class_field,
     features_field,
@@ -32,7 +32,8 @@ from tremorlens.pages.series.study import (
 )
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers import scoring
-from tremorlens.workflows.classifiers.study import Run, Study
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
+from tremorlens.workflows.classifiers.study import Run
 from tremorlens.workflows.context import current_project
 
 TITLE = "Curves and confusion"
@@ -45,7 +46,7 @@ HEIGHT, TALL = 300, 420
 NAMING = {"chosen": "Name this model", "all": "Name all"}
 
 
-def controls(view: View[Series], study: Study) -> list[Any]:
+def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
     return [
         model_field(view, study),
         features_field(study, features_of(view, study)),
@@ -85,7 +86,7 @@ def _verdict(matrix: Confusion) -> str:
     )
 
 
-def _rates(matrix: Confusion, study: Study) -> Any:
+def _rates(matrix: Confusion, study: SeriesStudy) -> Any:
     rates = {
         "Class": study.names,
         "Precision": matrix.precision,
@@ -99,7 +100,7 @@ def _rates(matrix: Confusion, study: Study) -> Any:
     return table(pd.DataFrame(rates), "rates", dict.fromkeys(rates, ".3f"), widths)
 
 
-def content(view: View[Series], study: Study) -> list[Any]:
+def content(view: View[Series], study: SeriesStudy) -> list[Any]:
     runs = ready_runs(study, study.keys(MODELS, [features_of(view, study)]))
     by_model, target = {run.model: run for run in runs}, target_of(view, study)
     model, name = model_of(view, study), study.names[target]
@@ -150,7 +151,7 @@ def content(view: View[Series], study: Study) -> list[Any]:
     ]
 
 
-def _shown(dataset: str, params: dict[str, str]) -> tuple[View[Series], Study, Run]:
+def _shown(dataset: str, params: dict[str, str]) -> tuple[View[Series], SeriesStudy, Run]:
     """For callbacks: what the page was drawn from."""
     view = View(current_project().series(dataset), params)
     study = replace(study_of(view), allow_stale=True)

@@ -8,11 +8,11 @@ from tremorlens.components.classifiers.planes import regions_figure, sample_trac
 from tremorlens.components.figures import graph
 from tremorlens.components.widgets import field, segments, select
 from tremorlens.pages.page import View, param
-from tremorlens.pages.series.study import SCALES, legend_of, open_clicked_moment
+from tremorlens.pages.study import SCALES, legend_of, open_clicked_moment
 from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.classifiers import preparation
-from tremorlens.workflows.classifiers.study import Study
+from tremorlens.workflows.classifiers import planes
+from tremorlens.workflows.classifiers.series_study import SeriesStudy
 
 TITLE = "Decision regions"
 HOW_TO_READ = "What each model would call any point. Deeper colour is surer."
@@ -20,15 +20,13 @@ SAMPLES_PER_CLASS = 160
 SHADINGS = {"sureness": "Shaded", "flat": "Flat"}
 
 
-def _axis_names(view: View[Series], study: Study) -> list[str]:
-    usual = [*(study.dataset.channels[station] for station in study.pair), preparation.AVERAGE]
-    return [
-        view.choice(side, preparation.axis_names(study), usual[i]) for i, side in enumerate("xy")
-    ]
+def _axis_names(view: View[Series], study: SeriesStudy) -> list[str]:
+    usual = study.usual_axes()
+    return [view.choice(side, study.axis_names(), usual[i]) for i, side in enumerate("xy")]
 
 
-def controls(view: View[Series], study: Study) -> list[Any]:
-    options = preparation.axis_names(study)
+def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
+    options = study.axis_names()
     return [
         *(
             field(caption, select(param(side), options, name))
@@ -41,17 +39,17 @@ def controls(view: View[Series], study: Study) -> list[Any]:
     ]
 
 
-def content(view: View[Series], study: Study) -> Any:
+def content(view: View[Series], study: SeriesStudy) -> Any:
     log, legend = view.choice("scale", SCALES, "log") == "log", legend_of(study)
     axes = _axis_names(view, study)
-    x, y = (ready(preparation.axis, study, name, log) for name in axes)
-    found = ready(preparation.regions, study, x, y)
+    x, y = (ready(study.axis, name, log) for name in axes)
+    found = ready(planes.regions, study, x, y)
     mappings = {
         model: study.mapping(model, region.levels)
         for model, region in found.maps.items()
         if region.levels is not None
     }
-    shown = preparation.shown_samples(study, x, y, SAMPLES_PER_CLASS * (1 if study.labelled else 4))
+    shown = planes.shown_samples(study, x, y, SAMPLES_PER_CLASS * (1 if study.labelled else 4))
     samples = sample_traces(x, y, shown, study.state.current, study.dataset.times, legend, size=3.5)
     shaded = view.choice("shading", SHADINGS) == "sureness"
     figure = regions_figure(found, x, y, samples, mappings, legend, shaded)
