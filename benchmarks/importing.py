@@ -64,6 +64,14 @@ def rms_with_obspy(path):
     return np.sqrt(np.mean(trace.data.reshape(-1, 600 * RATE_HZ) ** 2, axis=1))
 
 
+def compare_rms(files):
+    seconds, ([ours], _) = best_of(5, lambda: read_tremor(files, ReadOptions(), ImportReport()))
+    peer, theirs = best_of(5, lambda: np.array(list(map(rms_with_obspy, files))))
+    # ObsPy's filter starts again with each file.
+    np.testing.assert_allclose(ours.values.reshape(theirs.shape)[:, 1:], theirs[:, 1:], rtol=1e-6)
+    print_row("RMS of four days at 100 Hz", seconds, "3×", "ObsPy read and filter", peer)
+
+
 def continuous(scratch, importing):
     root, events = scratch / "sds", catalogue(500)
     write_archive(root, obspy.UTCDateTime("2015-01-01"), days=4)
@@ -73,9 +81,7 @@ def continuous(scratch, importing):
     peer, _ = best_of(2, lambda: [get("XX", "ONE", "", "EHZ", t - 10, t + 60) for t in times])
     print_row("Cut 500 events from an SDS archive", seconds, "", "ObsPy's SDS client", peer)
     files = sorted(root.rglob("XX.*"))
-    seconds, _ = best_of(3, lambda: read_tremor(files, ReadOptions(), ImportReport()))
-    peer, _ = best_of(3, lambda: list(map(rms_with_obspy, files)))
-    print_row("RMS of four days at 100 Hz", seconds, "", "ObsPy read and filter", peer)
+    compare_rms(files)
 
 
 def main(scratch):

@@ -21,6 +21,7 @@ import numpy as np
 from tremorlens.data.events.traces import SECOND, Segment, seed_id
 
 MAX_UNPACKED_BYTES = 1024**3
+DAY_FILE_BYTES = 2**21
 SDS_NAME = re.compile(r"([\w-]*)\.([\w-]+)\.([\w-]*)\.(\w+)\.[A-Z]\.(\d{4})\.(\d{3})")
 # These formats name further files, which could be anywhere on the machine.
 _INDIRECT = ("CSS", "NNSA_KB_CORE")
@@ -139,10 +140,19 @@ class WaveformReader:
                 return self._stream(plain, options)
         if (format := self._format_of(path)) is None:
             raise ValueError("unknown format")
+        read = _plugin(format, "readFormat")
+        if format == "MSEED" and not options and path.stat().st_size >= DAY_FILE_BYTES:
+            from tremorlens.data.events.steim import unpack as unpack_steim  # slow to load
+
+            stream = read(str(path), headonly=True)
+            if unpacked := unpack_steim(path, stream):
+                for trace, samples in zip(stream, unpacked, strict=True):
+                    trace.data = samples
+                return stream
         if format == "MSEED" and path.stat().st_size < 2**20:
             with path.open("rb") as file:  # quicker than the memory map that a name gets
-                return _plugin(format, "readFormat")(file, **options)
-        return _plugin(format, "readFormat")(str(path), **options)
+                return read(file, **options)
+        return read(str(path), **options)
 
 
 def sds_span(path: Path) -> Span | None:

@@ -1,7 +1,8 @@
 """RMS amplitude in a band, from continuous waveforms, a day at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,12 @@ class RmsSettings:
             raise InputError("The window must last from 1 second to 1 day.")
 
 
+def _recorded_runs(absent: np.ndarray) -> list[list[int]]:
+    if not absent.any():
+        return [[0, len(absent)]]
+    return np.flatnonzero(np.diff(absent, prepend=True, append=True)).reshape(-1, 2).tolist()
+
+
 class _Channel:
     """Sums of squares by window. The filter runs on across files, and restarts after a gap."""
 
@@ -46,15 +53,15 @@ class _Channel:
         self.sums: list[np.ndarray] = []
         self.filled_s = 0.0
         self._end_ns, self._rate_hz = 0, 0.0
-        self._sections = self._state = np.empty(0)
 
     def add(self, segment: Segment) -> None:
         for piece in self._not_yet_covered(segment):
             filled = filled_samples(piece.samples, piece.rate_hz)
             self.filled_s += np.count_nonzero(filled) / piece.rate_hz
-            finite = np.isfinite(piece.samples) & ~filled
-            edges = np.flatnonzero(np.diff(finite, prepend=False, append=False))
-            for start, stop in edges.reshape(-1, 2).tolist():
+            absent = (
+                filled if piece.samples.dtype.kind != "f" else filled | ~np.isfinite(piece.samples)
+            )
+            for start, stop in _recorded_runs(absent):
                 for first in range(start, stop, _BLOCK):
                     start_ns = (piece.start_ns or 0) + round(first / piece.rate_hz * SECOND)
                     block = piece.samples[first : min(first + _BLOCK, stop)]
@@ -72,19 +79,15 @@ class _Channel:
                 yield segment if (low, high) == (start, end) else segment.cut(low, high)
 
     def _add_block(self, block: Segment) -> None:
-        from scipy import signal
+        from tremorlens.data.rsam.band_energy import BandEnergy  # slow to load
 
         start, rate, samples = block.start_ns or 0, block.rate_hz, block.samples
         new_rate = abs(self._rate_hz / rate - 1) > 1e-4
         if new_rate:
-            self._sections = signal.butter(4, self.band_hz, "bandpass", fs=rate, output="sos")
+            self._filter = BandEnergy(self.band_hz, rate)
         if new_rate or abs(start - self._end_ns) > 1.5 * SECOND / rate:
-            # Starting at rest on the first sample keeps the offset from ringing.
-            self._state = signal.sosfilt_zi(self._sections) * float(samples[0])
+            self._filter.restart(float(samples[0]))
         self._end_ns, self._rate_hz = block.end_ns, rate
-        filtered, self._state = signal.sosfilt(
-            self._sections, samples.astype(float), zi=self._state
-        )
         windows = np.arange(start // self.window_ns, (block.end_ns - 1) // self.window_ns + 1)
         firsts = np.ceil((windows * self.window_ns - start) / SECOND * rate - 1e-6).astype(int)
         counts = np.diff(firsts.clip(0, len(samples)), append=len(samples))
@@ -95,7 +98,7 @@ class _Channel:
         )
         # A dead channel is a gap, not a quiet volcano.
         live = np.maximum.reduceat(samples, firsts) > np.minimum.reduceat(samples, firsts)
-        energy = np.add.reduceat(np.square(filtered, out=filtered), firsts) / rate
+        energy = self._filter.sums(samples, firsts) / rate
         self.sums.append(np.stack([windows, energy * live, counts / rate * live]))
 
     def readings(self, name: str) -> Readings:
@@ -137,12 +140,22 @@ def _survey(
     return found
 
 
-def _days(path: Path, start: int, end: int, reader: WaveformReader) -> Iterator[Segment]:
+def _days(path: Path, start: int, end: int, reader: WaveformReader) -> Iterator[list[Segment]]:
     if 2 * DAY < end - start < 4000 * DAY and reader.reads_in_parts(path):
         for day in range(start, end, DAY):
-            yield from sorted(reader.segments(path, (day, day + DAY)), key=lambda s: s.end_ns)
+            yield reader.segments(path, (day, day + DAY))
     else:
-        yield from sorted(reader.segments(path), key=lambda segment: segment.end_ns)
+        yield reader.segments(path)
+
+
+def _while_reading(days: Iterable[list[Segment]], add: Callable[[list[Segment]], None]) -> None:
+    """Add each day in a second thread while this one reads the next. Two days are held at most."""
+    with ThreadPoolExecutor(1) as worker:
+        adding = worker.submit(add, [])
+        for day in days:
+            adding.result()
+            adding = worker.submit(add, day)
+        adding.result()
 
 
 def rms_readings(
@@ -161,9 +174,19 @@ def rms_readings(
     wanted = wanted if wanted or settings.channels else present
     channels: dict[str, _Channel] = defaultdict(lambda: _Channel(settings))
     too_slow = set()
+    paths = sorted((path for path in found if found[path][0] & wanted), key=lambda p: found[p][1])
 
-    def add(segments: Iterable[Segment]) -> None:
-        for segment in segments:
+    def read() -> Iterator[list[Segment]]:
+        yield list(loaded)
+        for done, path in enumerate(paths):
+            progress("Computing RMS", done, len(paths))
+            try:
+                yield from _days(path, found[path][1], found[path][2], reader)
+            except Unreadable:
+                report.set_aside.append(f"{path.name} is damaged.")
+
+    def add(segments: list[Segment]) -> None:
+        for segment in sorted(segments, key=lambda segment: segment.end_ns):
             if segment.channel not in wanted or segment.start_ns is None:
                 continue
             if segment.rate_hz <= 2 * settings.band_hz[1]:
@@ -171,14 +194,7 @@ def rms_readings(
             else:
                 channels[segment.channel].add(segment)
 
-    add(sorted(loaded, key=lambda segment: segment.end_ns))
-    paths = sorted((path for path in found if found[path][0] & wanted), key=lambda p: found[p][1])
-    for done, path in enumerate(paths):
-        progress("Computing RMS", done, len(paths))
-        try:
-            add(_days(path, found[path][1], found[path][2], reader))
-        except Unreadable:
-            report.set_aside.append(f"{path.name} is damaged.")
+    _while_reading(read(), add)
     band = f"{settings.band_hz[0]:g} to {settings.band_hz[1]:g} Hz"
     if not (used := sorted(name for name, channel in channels.items() if channel.sums)):
         raise InputError(

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import obspy
 import pandas as pd
@@ -5,6 +7,7 @@ import pytest
 
 from support import real_data
 from support.files import noise, refusal, save, trace, write
+from tremorlens.data.events import steim, waveform_files
 from tremorlens.data.options import ReadOptions
 from tremorlens.data.report import ImportReport
 from tremorlens.data.rsam import RmsSettings, read_tremor
@@ -64,3 +67,53 @@ def test_rms_leaves_gaps_where_the_channel_is_absent_or_dead(tmp_path):
     assert list(np.flatnonzero(np.isfinite(rms.values))) == [0, 1, 4320, 4321]
     assert rms.values[-1] == pytest.approx(2**-0.5, rel=0.01)
     assert "1 to 30 Hz" in refusal(lambda: read(path, band_hz=(1, 30)))
+
+
+@pytest.mark.parametrize("band", [(0.002, 0.01), (0.01, 45), (20, 49)])
+def test_rms_agrees_with_obspy_in_extreme_bands(tmp_path, band):
+    whole = trace(MIDNIGHT, noise(300_000) + 10**6, 100)
+    [rms] = read(save(tmp_path / "a.mseed", whole), band_hz=band)
+    whole.data = whole.data - whole.data[0]
+    filtered = whole.filter("bandpass", freqmin=band[0], freqmax=band[1]).data.reshape(5, -1)
+    np.testing.assert_allclose(rms.values, np.sqrt((filtered**2).mean(axis=1)), rtol=1e-6)
+
+
+def day_file(path, encoding, record_length=512):
+    """Two traces, whose steps need every width that Steim has."""
+    random = np.random.default_rng(0)
+    samples = random.uniform(-1, 1, 5600) * np.repeat(2.0 ** np.arange(28), 200)
+    parts = [trace(MIDNIGHT + at, samples.astype(np.int32), 100) for at in (500, 0)]
+    obspy.Stream(parts).write(str(path), "MSEED", encoding=encoding, reclen=record_length)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["STEIM1", "STEIM2"])
+@pytest.mark.parametrize("record_length", [256, 4096])
+def test_steim_unpacks_as_obspy_does(tmp_path, encoding, record_length):
+    path = day_file(tmp_path / "day", encoding, record_length)
+    unpacked = steim.unpack(path, obspy.read(path, headonly=True))
+    assert [list(part) for part in unpacked] == [list(part.data) for part in obspy.read(path)]
+
+
+def test_day_files_read_as_in_obspy_however_odd_or_damaged(tmp_path, monkeypatch):
+    paths = sorted((Path(obspy.__file__).parent / "io/mseed/tests/data").glob("*.*seed"))
+    whole, random = day_file(tmp_path / "day", "STEIM2").read_bytes(), np.random.default_rng(0)
+    for number in range(40):
+        damaged = bytearray(whole)
+        within = random.integers(20, 64 if number % 2 else 512)
+        damaged[512 * random.integers(len(whole) // 512) + within] = random.integers(256)
+        paths.append(tmp_path / f"damaged{number}")
+        paths[-1].write_bytes(damaged)
+
+    def samples_of(path):
+        try:
+            segments = waveform_files.WaveformReader().segments(path)
+        except waveform_files.Unreadable:
+            return None
+        return [(*segment[:3], segment.samples.tobytes()) for segment in segments]
+
+    by_obspy, undamaged = list(map(samples_of, paths)), samples_of(tmp_path / "day")
+    monkeypatch.setattr(waveform_files, "DAY_FILE_BYTES", 0)
+    for path, expected in zip(paths, by_obspy, strict=True):
+        # A header that names a wrong encoding misleads only ObsPy.
+        assert samples_of(path) in (expected, undamaged), path.name
