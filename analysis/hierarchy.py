@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import fastcluster
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import leaves_list
 
 from tremorlens.analysis.errors import AnalysisError
-
-METHODS = ("single", "average", "complete", "weighted", "ward")
+from tremorlens.analysis.linkage import METHODS, linkage_in_place
 
 
 @dataclass(frozen=True)
@@ -80,16 +78,6 @@ class Tree:
         )
 
 
-@dataclass(frozen=True)
-class _Condensed:
-    """fastcluster copies any array that it is given. Given this, it works in ``values``."""
-
-    values: NDArray[np.float64]
-
-    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[np.float64]:
-        return self.values
-
-
 def condense(pieces: Iterable[NDArray[np.floating]], out: NDArray[np.float64]) -> None:
     """Lay the pieces of a condensed matrix end to end in ``out``."""
     filled = 0
@@ -105,7 +93,7 @@ def tree_in_place(condensed: NDArray[np.float64], method: str) -> Tree:
         raise AnalysisError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
     if not len(condensed):
         return Tree(np.empty((0, 4)))
-    return Tree(fastcluster.linkage(_Condensed(condensed), method, preserve_input=False))
+    return Tree(linkage_in_place(condensed, method))
 
 
 def build_tree(dissimilarities: NDArray[np.floating], method: str = "average") -> Tree:

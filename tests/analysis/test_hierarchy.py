@@ -5,7 +5,8 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
 from tremorlens.analysis.errors import AnalysisError
-from tremorlens.analysis.hierarchy import METHODS, build_tree
+from tremorlens.analysis.hierarchy import build_tree
+from tremorlens.analysis.linkage import METHODS
 
 DISTANCES = pdist(np.random.default_rng(0).normal(size=(60, 3)))
 
@@ -49,3 +50,12 @@ def test_impossible_requests_are_explained():
         build_tree(DISTANCES).cut(61)
     with pytest.raises(AnalysisError, match="Unknown linkage"):
         build_tree(DISTANCES, "centroid")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_duplicates_and_ties_give_a_valid_tree(method):
+    points = np.random.default_rng(1).integers(0, 3, size=(120, 3))
+    tree = build_tree(pdist(points, "cityblock"), method)
+    assert hierarchy.is_valid_linkage(tree.linkage) and hierarchy.is_monotonic(tree.linkage)
+    kinds = np.unique(points, axis=0, return_inverse=True)[1]
+    assert adjusted_rand_score(tree.cut(kinds.max() + 1), kinds) == 1

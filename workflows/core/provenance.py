@@ -17,7 +17,6 @@ LIBRARIES = (
     "scikit-fuzzy",
     "obspy",
     "numba",
-    "fastcluster",
     "imbalanced-learn",
     "mlxtend",
     "plotly",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tremorlens.analysis.hierarchy import METHODS
+from tremorlens.analysis.linkage import METHODS
 from tremorlens.analysis.patterns.shapes import DISTANCES, MOST_CLUSTERS
 from tremorlens.analysis.patterns.windows import FEWEST_POINTS, SHAPES
 from tremorlens.data.errors import InputError

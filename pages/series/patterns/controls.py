@@ -5,7 +5,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import State, html
 
-from tremorlens.analysis.hierarchy import METHODS
+from tremorlens.analysis.linkage import METHODS
 from tremorlens.analysis.patterns.levels import PPB_IN
 from tremorlens.analysis.patterns.shapes import COMPARED, DISTANCES
 from tremorlens.components.widgets import field, number, segments, select, settings
