@@ -104,17 +104,13 @@ def packed(part: Any) -> Any:
 
 
 def save_buttons(name: str) -> html.Div:
-    return html.Div(
-        [
-            html.Button(
-                kind.upper(),
-                title=f"Download as {kind.upper()}",
-                **{"data-save-figure": kind, "data-name": name},
-            )
-            for kind in ("svg", "png")
-        ],
-        className="save-buttons",
-    )
+    """They save the plot in their card under ``name``, with the card's ``class_key``."""
+    formats = [
+        html.Button(kind.upper(), title=f"Download as {kind.upper()}", **{"data-save-figure": kind})
+        for kind in ("svg", "png", "pdf")
+    ]
+    size = html.Button(title="Size of saved figures", **{"data-figure-size": ""})
+    return html.Div([*formats, size], className="save-buttons", **{"data-name": name})
 
 
 def graph(

@@ -10,11 +10,18 @@ from dash import html
 
 ROW_PX = 28
 HEADER_PX = 32
+ONLY_SAVED = {"hide": True, "context": {"saved": True}}
+"""The settings of a column that the saved file has, and that the page shows within another."""
 
 
 def table_rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """``rowData`` for a table, with None for what is missing."""
     return frame.rename(columns=str).astype(object).where(pd.notna, None).to_dict("records")
+
+
+def table_download(caption: str, name: str) -> html.Button:
+    """A button that saves the page's ``tables[name]``."""
+    return html.Button(caption, className="button", **{"data-save-table": "", "data-name": name})
 
 
 def table(
@@ -23,12 +30,14 @@ def table(
     formats: Mapping[str, str] | None = None,
     columns: Mapping[str, Mapping[str, Any]] | None = None,
     max_rows: int = 12,
+    is_part: bool = False,
     **props: Any,
 ) -> html.Div:
     """A grid whose id, unless one is given, is ``name-table``. Cells are always text.
 
     ``formats`` holds d3 formats such as ``.1%`` (floats default to ``.3~f``), ``columns`` further
     AG Grid settings by column, and ``props`` go to the grid. Format times as text beforehand.
+    If the frame ``is_part`` of a longer one, the page's ``tables[name]`` is saved in its place.
     """
     definitions = []
     for position, title in enumerate(frame.columns):
@@ -67,7 +76,6 @@ def table(
         style={"height": height},
         **props,
     )
-    save = html.Button(
-        "CSV", title="Download as CSV", **{"data-save-table": grid_id, "data-name": name}
-    )
+    source = {"data-save-table": "" if is_part else grid_id, "data-name": name}
+    save = html.Button("CSV", title="Download as CSV", **source)
     return html.Div([grid, html.Div(save, className="save-buttons")], className="table-box")

@@ -42,6 +42,12 @@ def class_chip(name: str, colour: str) -> html.Span:
     return html.Span(name, className="chip", style={"--chip": colour})
 
 
+def class_key(names: Iterable[str], colours: Iterable[str], *more: Any) -> html.Div:
+    """A key for the figures in its card. A saved figure includes it."""
+    chips = [class_chip(name, colour) for name, colour in zip(names, colours, strict=True)]
+    return html.Div([*chips, *more], className="figure-key")
+
+
 def notice(children: Any, tone: str = "info") -> html.Div:
     """``tone`` is info, good, warning or error."""
     role = "alert" if tone == "error" else "note"

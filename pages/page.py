@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeGuard, TypeVar
 from urllib.parse import urlencode
 
+import pandas as pd
 from dash import Dash, State, set_props
 
 from tremorlens.data.text import shorten
@@ -117,6 +118,8 @@ class Page:
     """The kind that the sidebar opens it on, where the project has one."""
     has_count: bool = False
     """The sidebar has a place ``#PATH-count`` beside the title, which the page's script fills."""
+    tables: Mapping[str, Callable[[View[Any]], pd.DataFrame]] = field(default_factory=dict)
+    """By name, the tables that download in full although the page shows a part of them, or none."""
 
 
 def param(name: str, redraw: bool = True) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from tremorlens.data.store.records import DatasetRecord
 from tremorlens.data.store.versions import read_versions
 from tremorlens.pages.last_settings import remember_settings
 from tremorlens.pages.page import Page, View, link, tell_corrections
+from tremorlens.pages.saved_tables import version_of
 from tremorlens.pages.waiting import section
 from tremorlens.workflows.context import current_project
 from tremorlens.workflows.core.access import signed_in
@@ -196,6 +197,7 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
         "path": page.path,
         "title": page.title,
         "dataset": record.name if record else None,
+        "version": version_of(current_project().dataset(record.name)) if record else "",
         "simulated": bool(record and record.simulated),
         "frozen": record in saved,
     }

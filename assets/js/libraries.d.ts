@@ -42,8 +42,14 @@ declare var dash_clientside: {
 
 declare var dash_component_api: { getLayout(id: unknown): DashComponent | undefined };
 
+interface GridColumn {
+  getColDef(): { field: string; headerName: string; context?: { saved?: boolean } };
+  isVisible(): boolean;
+  isFilterActive(): boolean;
+}
+
 interface GridApi {
-  getAllDisplayedColumns(): { getColDef(): { field: string; headerName: string } }[];
+  getColumns(): GridColumn[];
   forEachNodeAfterFilterAndSort(visit: (row: { data: Record<string, unknown> }) => void): void;
 }
 

@@ -6,6 +6,8 @@ import "./pages/rare.js";
 import "./pages/review/index.js";
 import "./pages/timeline/index.js";
 import "./pages/upload.js";
+import "./saving/figures.js";
+import "./saving/tables.js";
 import "./shell/controls.js";
 import "./shell/downloads.js";
 import "./shell/jobs.js";

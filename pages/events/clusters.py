@@ -11,7 +11,7 @@ from tremorlens.components.figures import graph
 from tremorlens.components.tables import table
 from tremorlens.components.widgets import (
     card,
-    class_chip,
+    class_key,
     columns,
     field,
     notice,
@@ -20,7 +20,6 @@ from tremorlens.components.widgets import (
     segments,
     select,
     ticks,
-    toolbar,
 )
 from tremorlens.data.text import counted
 from tremorlens.pages.events.review.options import query_of, ranked_labels_of
@@ -62,7 +61,7 @@ def _figures(view: View[Events], found: Clustering) -> html.Div:
         card(
             "Dissimilarity matrix",
             graph(matrix, "matrix", 500, id="cluster-matrix"),
-            toolbar(*(class_chip(*entry) for entry in classes.items())),
+            class_key(classes, classes.values()),
             hint="Dark blocks are look-alikes. Click an event to open it, or a fork for its group.",
         ),
         card(

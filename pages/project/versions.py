@@ -3,6 +3,7 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
+import pandas as pd
 from dash import Dash, Input, State, html
 
 from tremorlens.components.tables import table
@@ -43,16 +44,25 @@ def _entry(view: View[Dataset], dataset: Dataset, version: Version) -> html.Div:
     return html.Div([head, _question(view, dataset, version.name)], className="dataset")
 
 
+def _compared(view: View[Dataset]) -> tuple[str, str]:
+    names = [version.name for version in view.dataset.live.versions()]
+    return view.choice("before", names[::-1]), view.choice("after", [NOW, *names])
+
+
+def _differences(view: View[Dataset]) -> pd.DataFrame:
+    before, after = _compared(view)
+    return view.dataset.live.compare(before, after or None)
+
+
 def _comparison(view: View[Dataset], dataset: Dataset, names: list[str]) -> html.Section:
     options = {name: name for name in names} | {NOW: "The labels now"}
-    before, after = view.choice("before", names, names[-1]), view.choice("after", options, NOW)
-    found = dataset.compare(before, after or None)
+    (before, after), found = _compared(view), _differences(view)
     moves = found.groupby(["before", "after"]).size().sort_values(ascending=False)
     what = "event" if dataset.kind == "events" else "span"
     cut = f" The first {SHOWN_DIFFERENCES:,} are listed." if len(found) > SHOWN_DIFFERENCES else ""
     tables = columns(
         table(moves.reset_index(name=f"{what}s"), "moves"),
-        table(found.head(SHOWN_DIFFERENCES), "differences"),
+        table(found.head(SHOWN_DIFFERENCES), "differences", is_part=True),
         widths=[1, 2],
     )
     return card(
@@ -103,5 +113,13 @@ def register(app: Dash) -> None:
 
 
 PAGE = Page(
-    "versions", "Versions", "Project", 92, ("events", "series"), layout, register, in_report=False
+    "versions",
+    "Versions",
+    "Project",
+    92,
+    ("events", "series"),
+    layout,
+    register,
+    in_report=False,
+    tables={"differences": _differences},
 )

@@ -1,4 +1,4 @@
-"""Exports, and the tables that pages show, as files."""
+"""Exports, and the tables and figures that pages show, as files."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 from urllib.parse import quote
 
 import pandas as pd
@@ -14,10 +14,17 @@ from flask import Blueprint, Response, request, send_file
 
 from tremorlens.data.folders import scratch_folder
 from tremorlens.data.tables import table_bytes
-from tremorlens.workflows import InputError
+from tremorlens.pages.page import View
+from tremorlens.pages.saved_tables import Origin, version_of, with_origin
+from tremorlens.pages.shell import all_pages
+from tremorlens.pages.waiting import Pending
+from tremorlens.workflows import USER_ERRORS, InputError
 from tremorlens.workflows.context import current_project
+from tremorlens.workflows.core.dataset import Dataset
 
 blueprint = Blueprint("downloads", __name__)
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 
 
 def file_stem(name: str) -> str:
@@ -77,11 +84,44 @@ def report() -> Response:
     return attachment(content.encode(), f"{file_stem(name or 'review')}-report.html")
 
 
+def _whole_table(view: View[Dataset], page: str, name: str) -> pd.DataFrame:
+    tables = {entry.path: entry.tables for entry in all_pages()}[page]
+    try:
+        return tables[name](view)
+    except Pending:
+        raise InputError("This table is still being computed. Reload the page.") from None
+
+
 @blueprint.post("/table")
 def table() -> Response:
+    """The cells that a grid sends, or else one of the page's ``tables``."""
     sent = request.get_json()
     try:
-        frame = pd.DataFrame(sent["rows"], columns=sent["columns"], dtype=object)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError("Expected rows and their columns.") from error
-    return attachment(table_bytes(frame, "csv"), "table.csv")
+        dataset = current_project().dataset(sent["dataset"])
+        view, settings = View(dataset, sent["params"]), sent["settings"]
+        if cells := sent["cells"]:
+            frame = pd.DataFrame(cells["rows"], columns=cells["columns"], dtype=object)
+            settings += [("Filtered by", column) for column in cells["filters"]]
+            version = sent["version"]
+        else:
+            frame, version = _whole_table(view, sent["page"], sent["name"]), version_of(dataset)
+        origin = Origin(
+            sent["page"], view.params, sent["title"], version, settings, sent["warnings"]
+        )
+        return attachment(table_bytes(with_origin(frame, dataset, origin)), "table.csv")
+    except USER_ERRORS:
+        raise
+    except MALFORMED as error:
+        raise InputError("Expected a table and the page that shows it.") from error
+
+
+@blueprint.post("/figure/<any(pdf, png):kind>")
+def figure(kind: Literal["pdf", "png"]) -> Response:
+    from tremorlens.components.figure_files import figure_file
+
+    try:
+        return attachment(figure_file(request.get_json()["svg"], kind), f"figure.{kind}")
+    except USER_ERRORS:
+        raise
+    except MALFORMED as error:
+        raise InputError("This figure cannot be converted. Save it as SVG.") from error

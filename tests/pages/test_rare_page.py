@@ -58,7 +58,7 @@ def test_the_builder_follows_ticks_and_the_url_keeps_them(page, demo):
     expect(best).to_have_text(forecast.ensembles.members[0])
     with page.expect_download() as download:
         page.get_by_text("ensembles.csv").click()
-    assert download.value.suggested_filename == "simulated-ensembles.csv"
+    assert download.value.suggested_filename == "Simulated earthquakes-ensembles.csv"
     assert (
         pd.read_csv(download.value.path()).members.tolist() == forecast.ensembles.members.tolist()
     )

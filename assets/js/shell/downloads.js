@@ -1,33 +1,27 @@
-// Figures as SVG or PNG, tables as CSV, and exports.
+// Files for the user: exports, and what the modules in saving/ make.
 import { isAllSaved } from "../decisions/outbox.js";
 import { request } from "../lib/api.js";
-import { dataOf, el, find, on } from "../lib/dom.js";
+import { dataOf, el, on } from "../lib/dom.js";
 import { tell, tellError } from "../lib/messages.js";
 import { shown } from "./router.js";
 
-const SIMULATED_MARK = {
-  text: "Simulated data",
-  showarrow: false,
-  xref: "paper",
-  yref: "paper",
-  x: 1,
-  y: 1,
-  yanchor: "top",
-};
-
 /**
- * @param {string} href
+ * @param {Blob} file
  * @param {string} name
  */
-const save = (href, name) => el("a", { href, download: name }).click();
+export function saveFile(file, name) {
+  const address = URL.createObjectURL(file);
+  el("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
 
 /**
- * @param {HTMLElement} button
+ * @param {string} name
  * @param {string} ending
  */
-function fileName(button, ending) {
-  const parts = [shown.simulated && "simulated", shown.dataset, button.dataset.name];
-  return `${parts.filter(Boolean).join("-")}.${ending}`;
+export function fileName(name, ending) {
+  const isUnmarked = shown.simulated && !shown.dataset?.toLowerCase().includes("simulated");
+  return `${[isUnmarked && "simulated", shown.dataset, name].filter(Boolean).join("-")}.${ending}`;
 }
 
 /**
@@ -41,44 +35,12 @@ export async function download(path, body, name) {
     const response = await request(path, body);
     const header = (/** @type {string} */ key) =>
       decodeURIComponent(response.headers.get(key) ?? "");
-    const address = URL.createObjectURL(await response.blob());
-    save(address, name ?? header("X-File-Name"));
-    setTimeout(() => URL.revokeObjectURL(address), 60_000);
+    saveFile(await response.blob(), name ?? header("X-File-Name"));
     for (const note of JSON.parse(header("X-Notes") || "[]")) tell(note, "warning");
   } catch (error) {
     tellError(error);
   }
 }
-
-/**
- * @param {HTMLElement} button
- * @param {string} image A data URI.
- */
-export const saveFigure = (button, image) =>
-  save(image, fileName(button, dataOf(button, "saveFigure")));
-
-on("click", ".figure-box:has(.js-plotly-plot) [data-save-figure]", async (button) => {
-  const box = button.closest(".figure-box") ?? document;
-  const plot = /** @type {PlotElement} */ (find(".js-plotly-plot", box));
-  const annotations = [...(plot.layout.annotations ?? [])];
-  if (shown.simulated) annotations.push(SIMULATED_MARK);
-  const format = dataOf(button, "saveFigure");
-  const image = await Plotly.toImage(
-    { data: plot.data, layout: { ...plot.layout, annotations } },
-    { format, width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 },
-  );
-  saveFigure(button, image);
-});
-
-on("click", "[data-save-table]", (button) => {
-  const grid = dash_ag_grid.getApi(dataOf(button, "saveTable"));
-  const columns = grid.getAllDisplayedColumns().map((column) => column.getColDef());
-  /** @type {unknown[][]} */
-  const rows = [];
-  grid.forEachNodeAfterFilterAndSort(({ data }) => rows.push(columns.map((c) => data[c.field])));
-  const table = { columns: columns.map((column) => column.headerName), rows };
-  download("table", table, fileName(button, "csv"));
-});
 
 on("click", "[data-download]", async (button) => {
   if (!isAllSaved()) {

@@ -13,6 +13,7 @@ import { drawInTurns, holdFigures } from "./figure-turns.js";
  * @property {string} path
  * @property {string} title
  * @property {string | null} dataset
+ * @property {string} version
  * @property {boolean} simulated
  * @property {boolean} frozen Whether the data set is a saved version.
  */
@@ -25,7 +26,14 @@ const SLOW_MS = 5000;
  * The page on screen.
  * @type {Page}
  */
-export let shown = { path: "", title: "", dataset: null, simulated: false, frozen: false };
+export let shown = {
+  path: "",
+  title: "",
+  dataset: null,
+  version: "",
+  simulated: false,
+  frozen: false,
+};
 
 /**
  * Gives the name of a parameter that a control changed without drawing the page again.

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Dash, dcc, html
 
 from tremorlens.components.widgets import page_header
+from tremorlens.pages.forecasting.rare.downloads import DOWNLOADS
 from tremorlens.pages.page import Page, View
 from tremorlens.pages.waiting import section
 from tremorlens.workflows.core.dataset import Dataset
@@ -42,4 +43,5 @@ PAGE = Page(
     layout,
     register,
     prefers="earthquakes",
+    tables=DOWNLOADS,
 )

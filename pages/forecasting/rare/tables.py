@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, html
 
 from tremorlens.components.rare.tables import SCORE_COLUMNS, result_table
-from tremorlens.components.widgets import button, card, columns, segments
-from tremorlens.data.tables import table_bytes
+from tremorlens.components.tables import table_download
+from tremorlens.components.widgets import card, columns, segments
 from tremorlens.pages.forecasting.rare import form
+from tremorlens.pages.forecasting.rare.downloads import DOWNLOADS
 from tremorlens.pages.page import DATASET, View, param
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.rare import Forecast
@@ -15,7 +16,6 @@ from tremorlens.workflows.rare.question import Question
 
 TABLE = param("table", redraw=False)
 MOST_ENSEMBLES = 200
-DOWNLOADS = ("indicators", "models", "ensembles", "scores")
 
 
 def results(view: View[Dataset], forecast: Forecast) -> html.Section:
@@ -27,12 +27,11 @@ def results(view: View[Dataset], forecast: Forecast) -> html.Section:
         "periods": "Periods",
     }
     shown = view.choice("table", captions)
-    downloads = [button(f"{name}.csv", id={"rare-download": name}) for name in DOWNLOADS]
+    downloads = [table_download(f"{name}.csv", name) for name in DOWNLOADS]
     return card(
         "Tables",
         html.Div(_table(shown, forecast), id="rare-table"),
         html.Div([html.Span("In full", className="soft"), *downloads], className="rare-downloads"),
-        dcc.Download(id="rare-file"),
         controls=[segments(TABLE, captions, shown)],
     )
 
@@ -83,15 +82,6 @@ def balance(question: Question) -> html.Div:
     )
 
 
-def _download(clicks: list[int | None], dataset: str, params: dict[str, str]) -> Any:
-    name = ctx.triggered_id["rare-download"] if any(clicks) else None
-    if name not in DOWNLOADS:
-        return no_update
-    _, forecast = form.shown(dataset, params)
-    file = f"simulated-{name}.csv" if forecast.simulated else f"{name}.csv"
-    return dcc.send_bytes(table_bytes(getattr(forecast, name)), file)
-
-
 def _switch(shown: str, dataset: str, params: dict[str, str]) -> list[Any]:
     return _table(shown, form.shown(dataset, params)[1])
 
@@ -104,10 +94,3 @@ def register(app: Dash) -> None:
         State("rare-view", "data"),
         prevent_initial_call=True,
     )(_switch)
-    app.callback(
-        Output("rare-file", "data"),
-        Input({"rare-download": ALL}, "n_clicks"),
-        DATASET,
-        State("rare-view", "data"),
-        prevent_initial_call=True,
-    )(_download)

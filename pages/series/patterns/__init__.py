@@ -10,11 +10,15 @@ from tremorlens.pages.series.patterns import controls, pair, rules
 from tremorlens.pages.series.patterns import shapes as clusters
 from tremorlens.pages.waiting import ready, section
 from tremorlens.workflows.api.series import Series
-from tremorlens.workflows.patterns import find_patterns
+from tremorlens.workflows.patterns import Patterns, find_patterns
+
+
+def _found(view: View[Series]) -> Patterns:
+    return ready(find_patterns, view.dataset, **controls.chosen(view))
 
 
 def _results(view: View[Series]) -> html.Div:
-    found = ready(find_patterns, view.dataset, **controls.chosen(view))
+    found = _found(view)
     parts = [
         clusters.ask_for_unit(view, found),
         clusters.profiles(found),
@@ -45,4 +49,5 @@ def register(app: Dash) -> None:
     pair.register(app)
 
 
-PAGE = Page("patterns", "Patterns", "Series", 55, ("series",), layout, register)
+TABLES = {"windows": lambda view: _found(view).windows()}
+PAGE = Page("patterns", "Patterns", "Series", 55, ("series",), layout, register, tables=TABLES)

@@ -16,7 +16,7 @@ from tremorlens.components.patterns.calendar import (
     calendar_figure,
     calendar_height,
 )
-from tremorlens.components.tables import table
+from tremorlens.components.tables import ONLY_SAVED, table, table_download
 from tremorlens.components.widgets import button, card, field, segments, select, settings, ticks
 from tremorlens.data.tables.times import format_times
 from tremorlens.pages.page import DATASET, View, go_to, param
@@ -34,15 +34,17 @@ HEADINGS = {
     "rule": "Rule",
     "support": "Support",
     "count": "Count",
+    "cases": "Out of",
     "confidence": "Confidence",
     "lift": "Lift",
     "later_count": "Later count",
+    "later_cases": "Later out of",
     "later_confidence": "Later confidence",
     "later_lift": "Later lift",
     "p_value": "p",
     "verdict": "Verdict",
 }
-LATER = ("Later count", "Later confidence", "Later lift", "p")
+LATER = ("Later count", "Later out of", "Later confidence", "Later lift", "p")
 TIPS = {
     "Support": "The share of mined windows with both the conditions and the outcome",
     "Count": "Mined windows with the outcome, of those that meet the conditions",
@@ -97,11 +99,11 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
     if rules.empty:
         advice = "Try lower limits, other bins or another number of clusters."
         return html.P(advice, className="soft") if explanation.variables else None
-    frame = rules[[*HEADINGS, "cases", "later_cases"]].rename(columns=HEADINGS)
+    frame = rules[list(HEADINGS)].rename(columns=HEADINGS)
     frame["key"] = rules.rule.map(digest)
 
     def out_of(cases: str) -> dict[str, str]:
-        return {"function": f"params.value + ' of ' + params.data.{cases}"}
+        return {"function": f"params.value + ' of ' + params.data['{cases}']"}
 
     small = "params.value == null ? '–' : params.value < 0.001 ? '<0.001' : params.value.toFixed(3)"
     # 310 of 311 must not read as 1.00.
@@ -115,16 +117,17 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
         "Support": fixed(66),
         "Lift": fixed(50),
         "Later lift": fixed(52),
-        "Count": fixed(16 * len(str(rules.cases.max())) + 44, valueFormatter=out_of("cases")),
+        "Count": fixed(16 * len(str(rules.cases.max())) + 44, valueFormatter=out_of("Out of")),
         "Later count": fixed(
-            16 * len(str(rules.later_cases.max())) + 44, valueFormatter=out_of("later_cases")
+            16 * len(str(rules.later_cases.max())) + 44, valueFormatter=out_of("Later out of")
         ),
         **dict.fromkeys(("Confidence", "Later confidence"), fixed(84, valueFormatter=share)),
         "p": fixed(66, valueFormatter={"function": small}),
         "Verdict": fixed(120, cellClassRules=confirmed),
     }
     unchecked = explanation.earlier == len(explanation.outcomes)
-    for title in ("cases", "later_cases", "key", *(LATER if unchecked else ())):
+    looks |= {"Out of": ONLY_SAVED, "Later out of": ONLY_SAVED}
+    for title in ("key", *(LATER if unchecked else ())):
         looks[title] = {"hide": True}
     return table(
         frame,
@@ -201,7 +204,10 @@ def calendar_and_rules(view: View[Series], found: Patterns) -> list[html.Section
             graph(
                 drawn, "calendar", calendar_height(entries), id="patterns-calendar", config=STILL
             ),
-            controls=[button("Show all", id="patterns-unlight", hidden=unlit)],
+            controls=[
+                button("Show all", id="patterns-unlight", hidden=unlit),
+                table_download(f"Save each {found.cutting.noun}'s cluster", "windows"),
+            ],
         ),
         card(
             "Rules",

@@ -1,4 +1,5 @@
 // Figures are drawn with a pen: on a canvas for the screen, and as SVG for a download.
+import { svg } from "../../../saving/svg.js";
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 /** @typedef {{ colour: string, width?: number, dash?: number[] }} Stroke Without a width, a hairline. */
@@ -8,7 +9,6 @@
 
 const FONT_PX = 10.5;
 const FAMILY = "Inter, system-ui, sans-serif";
-const SVG = "http://www.w3.org/2000/svg";
 
 /** @param {boolean | undefined} bold */
 const fontOf = (bold) => `${bold ? 650 : 400} ${FONT_PX}px ${FAMILY}`;
@@ -154,25 +154,17 @@ function outline(points) {
 /** It has the methods of CanvasPen. */
 export class SvgPen {
   density = 3;
-  root = document.createElementNS(SVG, "svg");
+  root = svg("svg", { style: `font-size:${FONT_PX}px` });
   /** @type {Element} */
   parent = this.root;
-
-  /** @param {{ width: number, height: number }} size */
-  constructor({ width, height }) {
-    this.root.setAttribute("width", `${width}`);
-    this.root.setAttribute("height", `${height}`);
-    this.root.setAttribute("style", `font:${fontOf(false)}`);
-  }
+  clips = 0;
 
   /**
-   * @param {string} tag
+   * @param {keyof SVGElementTagNameMap} tag
    * @param {Record<string, string | number>} attributes
    */
   #add(tag, attributes) {
-    const element = this.parent.appendChild(document.createElementNS(SVG, tag));
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
-    return element;
+    return this.parent.appendChild(svg(tag, attributes));
   }
 
   /** @type {CanvasPen["line"]} */
@@ -209,8 +201,9 @@ export class SvgPen {
   /** @type {CanvasPen["within"]} */
   within(box, draw) {
     const outer = this.parent;
-    const viewBox = [box.x, box.y, box.width, box.height].join(" ");
-    this.parent = this.#add("svg", { ...box, viewBox });
+    const id = `clip-${this.clips++}`;
+    this.#add("clipPath", { id }).append(svg("rect", box));
+    this.parent = this.#add("g", { "clip-path": `url(#${id})` });
     draw();
     this.parent = outer;
   }

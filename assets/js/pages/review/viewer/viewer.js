@@ -2,8 +2,7 @@
 import { setParams } from "../../../lib/address.js";
 import { dataOf, el, fill, find, findAll, kbd } from "../../../lib/dom.js";
 import { counted } from "../../../lib/messages.js";
-import { saveFigure } from "../../../shell/downloads.js";
-import { shown } from "../../../shell/router.js";
+import { offerFigure } from "../../../saving/figures.js";
 import { briefChip } from "../marks.js";
 import { rounded } from "./axes.js";
 import { drawFeatures, drawNearest, drawSpectrum } from "./charts.js";
@@ -24,7 +23,11 @@ import { spanOf } from "./waveforms.js";
 
 const SHORTEST_ZOOM_S = 0.05;
 const ABOVE_TYPICAL = 1.25;
-const TITLE_PX = 20;
+const SCROLL_REMARK = "scroll for more";
+// On paper.
+const NARROW_PX = 520;
+const BELOW_PX = 170;
+const SIDE_SHARE = 0.3;
 
 export class Viewer {
   /** @type {Card | null} */
@@ -60,8 +63,7 @@ export class Viewer {
     this.controls = this.hasWaveforms ? new Controls((values) => this.change(values)) : null;
     this.controls?.show(this.look);
     followPointer(this);
-    for (const button of findAll("[data-save-figure]", root))
-      button.onclick = () => this.save(button);
+    offerFigure(find(".save-buttons", root), () => this.forPaper());
     this.resizes = new ResizeObserver(() => this.measure());
     this.resizes.observe(this.canvas);
     this.resizes.observe(this.sideCanvas);
@@ -218,7 +220,7 @@ export class Viewer {
     const remarks = [
       isAutomatic ? `${bandName(band)} (hidden without a filter)` : bandName(band),
       count < waveforms.traces.length && `${count} of ${waveforms.traces.length} channels`,
-      lanes.length > room && "scroll for more",
+      lanes.length > room && SCROLL_REMARK,
       isOverruled && "none of your channels recorded it",
       scales.length > 0 && `scale ${scales.join(", ")}`,
       hasNoDistance && "no distances, so by arrival",
@@ -266,32 +268,37 @@ export class Viewer {
   }
 
   /**
-   * Both figures in one file, in the light theme, as the other pages save theirs.
-   * @param {HTMLElement} button
+   * Both figures in one, in the light theme: side by side, or one above the other if it is narrow.
+   * @returns {import("../../../saving/paper.js").Figure | null}
    */
-  save(button) {
+  forPaper() {
     const { card, box } = this;
-    if (!card) return;
+    if (!card) return null;
     const light = this.root.appendChild(el("div", { "data-bs-theme": "light", hidden: true }));
     const colours = coloursOf(light);
     light.remove();
-    const side = { x: box.width + 10, y: TITLE_PX, width: 320, height: box.height };
-    const size = { width: side.x + side.width, height: box.height + TITLE_PX };
-    const canvas = el("canvas");
-    const isSvg = dataOf(button, "saveFigure") === "svg";
-    const pen = isSvg ? new SvgPen(size) : new CanvasPen(canvas, size, 2);
-    pen.area(corners({ x: 0, y: 0, ...size }), colours.surface);
-    this.drawMain(pen, colours, { ...box, y: TITLE_PX }, card);
-    this.drawSide(pen, colours, side, card);
-    const beside = this.other && `beside ${this.other.id} (${find("#correlation").textContent})`;
-    const title = [card.facts.id, beside, this.caption, shown.simulated && "Simulated data"];
-    pen.text(title.filter(Boolean).join(" · "), 4, 9, { colour: colours.ink, bold: true });
-    this.draw();
-    if (pen instanceof SvgPen) {
-      const markup = new XMLSerializer().serializeToString(pen.root);
-      saveFigure(button, `data:image/svg+xml,${encodeURIComponent(markup)}`);
-    } else {
-      saveFigure(button, canvas.toDataURL());
-    }
+    const hasSide =
+      this.panes.length > 0 || (card.profiles.features && card.profiles.nearest.length);
+    const below = (/** @type {number} */ width) => (hasSide && width < NARROW_PX ? BELOW_PX : 0);
+    return {
+      heightAt: (width) => box.height + below(width),
+      draw: async ({ width, height }) => {
+        const beside = hasSide && !below(width) ? SIDE_SHARE * width : 0;
+        const main = { x: 0, y: 0, width: width - beside, height: height - below(width) };
+        const side = beside
+          ? { x: main.width, y: 0, width: beside, height }
+          : { x: 0, y: main.height + 4, width, height: BELOW_PX - 4 };
+        const pen = new SvgPen();
+        const { scrolled } = this;
+        this.drawMain(pen, colours, main, card);
+        this.drawSide(pen, colours, side, card);
+        const other = this.other && `beside ${this.other.id} (${find("#correlation").textContent})`;
+        const remarks = this.caption.split(" · ").filter((remark) => remark !== SCROLL_REMARK);
+        const name = [other, ...remarks].filter(Boolean).join(" · ");
+        this.scrolled = scrolled;
+        this.draw();
+        return { root: pen.root, key: [{ name: card.facts.id, bold: true }, { name }] };
+      },
+    };
   }
 }
