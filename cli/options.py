@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
 from tremorlens.cli.plans import pairs, plan_options
 
 if TYPE_CHECKING:
+    from tremorlens.data.plan import Plan
     from tremorlens.workflows import Project
 
 Command = Callable[..., None]
@@ -51,6 +52,17 @@ map_option = click.option(
     callback=pairs,
     help="Name the column that plays a role. Can be repeated.",
 )
+
+
+class ImportOptions(TypedDict):
+    """What ``import_options`` hands to a command."""
+
+    name: str | None
+    merge: bool
+    timezone: str | None
+    day_first: bool | None
+    columns: dict[str, str]
+    plans: "dict[str, Plan]"
 
 
 def import_options(command: Command) -> Command:

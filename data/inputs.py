@@ -93,12 +93,17 @@ def _write_frame(given: "pd.DataFrame | pd.Series", path: Path) -> None:
     frame.to_csv(path, index=keeps_index, header=has_names)
 
 
-def as_path(given: "Input | SeriesInput", scratch: Path, name: str = "dataframe") -> Path:
+def as_path(
+    given: "Input | SeriesInput | np.ndarray", scratch: Path, name: str = "dataframe"
+) -> Path:
     """The file or folder that holds an input. What has to be written goes under ``scratch``.
 
-    A zip becomes a folder of the same name, a Catalog a QuakeML file, and a DataFrame a CSV file
-    called ``name``.
+    A zip becomes a folder of the same name, a Catalog a QuakeML file, an array a ``.npy`` file,
+    and a DataFrame a CSV file called ``name``.
     """
+    if isinstance(given, np.ndarray) and not given.dtype.hasobject:
+        np.save(path := Path(tempfile.mkdtemp(dir=scratch), "array.npy"), given)
+        return path
     if isinstance(given, pd.DataFrame | pd.Series):
         others = len(list(scratch.glob(f"*/{name}*.csv")))
         path = Path(

@@ -30,6 +30,11 @@ class ReadOptions(Plan):
                 plan = self.plans[key].over(plan)
         return replace(plan, answered=list(plan.given()))
 
+    def without_file(self, path: Path | None) -> "ReadOptions":
+        """Without the plans for a file that is read apart from the others."""
+        own = [key for key in self.plans if path and "*" not in key and _names(key, path)]
+        return replace(self, plans={key: p for key, p in self.plans.items() if key not in own})
+
     def check_files(self, paths: Iterable[Path]) -> None:
         """Refuse a plan for a file that is not there, which would otherwise be ignored."""
         files = list(paths)

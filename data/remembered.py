@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ class RememberedSource:
     ``places`` are the catalogues or the files of a series, and ``waveforms`` the places of the
     events' signals: absolute paths, or services. ``settings`` are the import's other arguments. A
     ``confined`` source was named in a browser, so no name in its files may lead to another file.
+    ``companions`` are the places of ``picks``, ``stations`` and ``embeddings``.
     """
 
     places: Sequence[str]
@@ -50,14 +52,26 @@ class RememberedSource:
     options: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     confined: bool = False
+    companions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def companion_places(self) -> list[str]:
+        return [place for places in self.companions.values() for place in places]
+
+    @property
+    def all_places(self) -> list[str]:
+        return [*self.places, *self.waveforms, *self.companion_places]
 
     @property
     def key(self) -> str:
-        return "\n".join([*self.places, "", *self.waveforms])
+        """A later import of the same catalogue and waveforms takes this source's place."""
+        is_attached = not (self.places or self.waveforms)
+        return "\n".join(self.all_places if is_attached else [*self.places, "", *self.waveforms])
 
     def __str__(self) -> str:
-        more = f" and {len(self.places) - 2:,} more" if len(self.places) > 2 else ""
-        return " and ".join(self.places[:2] or self.waveforms[:2]) + more
+        named = self.places or self.waveforms or self.companion_places
+        more = f" and {len(named) - 2:,} more" if len(named) > 2 else ""
+        return " and ".join(named[:2]) + more
 
     def read_options(self) -> ReadOptions:
         plans = {key: Plan.from_json(parts) for key, parts in self.options.get("plans", {}).items()}
@@ -68,13 +82,16 @@ def remember(
     places: Sequence[object],
     options: ReadOptions,
     waveforms: Sequence[object] = (),
+    companions: Mapping[str, Sequence[object]] | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
     """A source and the state of its files, for a report. Empty if any input was in memory.
 
     Call it before the files are read, so that the next update sees a change made meanwhile.
     """
-    if not all(isinstance(given, str | os.PathLike) for given in [*places, *waveforms]):
+    companions = companions or {}
+    inputs = [*places, *waveforms, *chain.from_iterable(companions.values())]
+    if not all(isinstance(given, str | os.PathLike) for given in inputs):
         return {}
 
     def absolute(given: object) -> str:
@@ -88,6 +105,7 @@ def remember(
         [*map(absolute, waveforms)],
         options.to_json() | {"plans": plans},
         settings,
+        companions={kind: [*map(absolute, given)] for kind, given in companions.items() if given},
     )
     return {"source": asdict(source), "seen": seen_now(source)}
 
@@ -96,7 +114,8 @@ def confined_to(path: str, remembered: Mapping[str, Any]) -> dict[str, Any]:
     """The same source, as the file or folder that a browser named in place of the files in it."""
     source = replace(RememberedSource(**remembered["source"]), places=[path], confined=True)
     # Without a state, the first update reads the files, and so misses no change made meanwhile.
-    return {"source": asdict(source), "seen": {"places": "", "waveforms": "", "newest_ns": 0}}
+    seen = {"places": "", "waveforms": "", "companions": "", "newest_ns": 0}
+    return {"source": asdict(source), "seen": seen}
 
 
 def seen_now(source: RememberedSource) -> dict[str, Any]:
@@ -104,6 +123,7 @@ def seen_now(source: RememberedSource) -> dict[str, Any]:
     return {
         "places": signature(source.places),
         "waveforms": signature(source.waveforms),
+        "companions": signature(source.companion_places),
         "newest_ns": max(map(changed_at_ns, files_at(source.places)), default=0),
     }
 

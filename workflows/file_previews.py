@@ -11,6 +11,7 @@ from tremorlens.data.earthquakes import reading as earthquakes
 from tremorlens.data.errors import InputError
 from tremorlens.data.events import seisbench, swarm, tabular
 from tremorlens.data.events.catalogue import combine
+from tremorlens.data.events.embeddings import embedding_columns
 from tremorlens.data.events.matrix import looks_like_matrix
 from tremorlens.data.events.sources import TITLES, kind_of, read_format
 from tremorlens.data.events.waveform_files import Unreadable, WaveformReader
@@ -40,7 +41,7 @@ FORMATS = {
     "waveform": "Waveform",
     "classes": "Class list",
     "stations": "StationXML",
-    "matrix": "Matrix",
+    "matrix": "Array",
     "other": "Other",
 }
 
@@ -77,12 +78,23 @@ def preview_file(
         return _series_table(path, options)
     if kind == "earthquakes":
         return preview_table(path, options, (*earthquakes.ROLES, *TIME_ROLES), _read_earthquakes)
+    if path.name == choices.get("embeddings"):
+        return _without_time_parts(preview_table(path, options, ("id",), _read_embeddings))
     return FilePreview() if looks_like_matrix(path) else _events_table(path, options, choices)
 
 
 def _read_earthquakes(table: Table, report: ImportReport) -> dict[str, str]:
     earthquakes.read_earthquakes(table, table.plan, report)
     return {}
+
+
+def _read_embeddings(table: Table, report: ImportReport) -> dict[str, str]:
+    roles = tabular.find_roles(table, table.plan)
+    return dict.fromkeys(embedding_columns(table, roles.get("id", ""), report), "embedding")
+
+
+def _without_time_parts(shown: FilePreview) -> FilePreview:
+    return replace(shown, parts=[part for part in shown.parts if part not in TIME_PARTS])
 
 
 def _events_table(path: Path, options: ReadOptions, choices: Mapping[str, str]) -> FilePreview:
@@ -123,8 +135,7 @@ def preview_predictions(dataset: Labelled, path: Path, options: ReadOptions) -> 
 
     roles = (*key_roles(dataset), *dataset.classes().names)
     shown = preview_table(path, with_plans_of(options, [dataset], "predictions"), roles, read)
-    unused = TIME_PARTS if dataset.kind == "events" else ()
-    return replace(shown, parts=[part for part in shown.parts if part not in unused])
+    return _without_time_parts(shown) if dataset.kind == "events" else shown
 
 
 def _clock(times_ns: np.ndarray) -> list[str]:

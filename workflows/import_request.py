@@ -16,8 +16,7 @@ from tremorlens.workflows.core.pending import ImportPreview, PendingImport
 from tremorlens.workflows.core.plans import remembering
 from tremorlens.workflows.core.settings import MERGE, Setting
 from tremorlens.workflows.earthquakes.importing import import_earthquakes
-from tremorlens.workflows.events import importing as events
-from tremorlens.workflows.events import uploads as event_uploads
+from tremorlens.workflows.events import uploads as events
 from tremorlens.workflows.file_previews import format_of, preview_file, preview_predictions
 from tremorlens.workflows.project import Project
 from tremorlens.workflows.series import uploads as series
@@ -72,7 +71,8 @@ class ImportRequest:
             own = series.settings("waveform" in formats.values())
         elif self.kind == "events":
             with suppress(InputError):  # the import reports it
-                own = event_uploads.settings(list(formats), self._remembering(project))
+                options, chosen = self._remembering(project), self.typed.get("embeddings", "")
+                own = events.settings(project, list(formats), options, chosen)
         services = {"": "None"} | {service: service for service in self.reach.services}
         return [
             replace(setting, options=services) if setting.name == "service" else setting
@@ -108,6 +108,7 @@ class ImportRequest:
             self.name,
             self.options,
             features=typed.get("features", ""),
+            embeddings=typed.get("embeddings", ""),
             service=typed.get("service", ""),
             channels=typed.get("channels", ""),
             window=typed.get("window", ""),

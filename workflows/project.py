@@ -23,7 +23,7 @@ from tremorlens.workflows.core.history import IMPORT_KINDS
 from tremorlens.workflows.core.output import back_up
 from tremorlens.workflows.core.pending import PendingImport
 from tremorlens.workflows.core.storage import DATASETS, STORE_NAME, clear_unused
-from tremorlens.workflows.updating.status import SourceUpdate
+from tremorlens.workflows.updating.status import SourceUpdate, forget_place
 
 
 class Project(ProjectFolder, Imports[Events, Series, Earthquakes, Dataset]):
@@ -183,6 +183,23 @@ class Project(ProjectFolder, Imports[Events, Series, Earthquakes, Dataset]):
 
         datasets = [self.dataset(dataset)] if dataset else self.datasets()
         return Round(self, credentials=credentials).run(datasets)
+
+    def forget_source(self, source: AnyPath, dataset: str | None = None) -> list[tuple[str, str]]:
+        """Stop updating from a source. What it brought stays, and a new import remembers it again.
+
+        Parameters
+        ----------
+        source
+            A file, folder or service that ``update`` reads. It need not exist any more.
+        dataset
+            Forget it only for the data set with this name.
+
+        Returns
+        -------
+        list of tuple
+            For each source that was forgotten, its data set's name and its places.
+        """
+        return forget_place([self.dataset(dataset)] if dataset else self.datasets(), str(source))
 
     def undo_import(self) -> tuple[str, ImportRecord]:
         """Take back the latest import into any data set, as that data set's ``undo_import`` does.

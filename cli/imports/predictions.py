@@ -1,12 +1,13 @@
 """``tremorlens import predictions``"""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 
 from tremorlens.cli.imports.running import dry_run_option, print_preview
 from tremorlens.cli.options import (
+    ImportOptions,
     dataset_option,
     existing_path,
     open_project,
@@ -14,6 +15,10 @@ from tremorlens.cli.options import (
     reading_options,
 )
 from tremorlens.cli.wording import report_text
+
+
+class _Options(ImportOptions):
+    dataset: str | None
 
 
 @click.command("predictions")
@@ -26,7 +31,7 @@ from tremorlens.cli.wording import report_text
 )
 @reading_options
 @dry_run_option
-def command(project: Path, file: Path, dry_run: bool, **options: Any) -> None:
+def command(project: Path, file: Path, dry_run: bool, **options: Unpack[_Options]) -> None:
     """A model's predictions that were made elsewhere. No label changes.
 
     FILE has event_id, or for a series the time, and a column of probabilities for each class,

@@ -1,12 +1,23 @@
 """``tremorlens import series``"""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 
 from tremorlens.cli.imports.running import dry_run_option, run_import
-from tremorlens.cli.options import existing_path, import_options, project_argument
+from tremorlens.cli.options import ImportOptions, existing_path, import_options, project_argument
+
+
+class _Options(ImportOptions):
+    labels: Path | None
+    unlisted: str | None
+    replace_labels: bool | None
+    onset_minutes: float
+    column: str | None
+    band_hz: tuple[float, float]
+    window_s: float
+    channels: tuple[str, ...]
 
 
 @click.command("series")
@@ -49,7 +60,9 @@ from tremorlens.cli.options import existing_path, import_options, project_argume
 )
 @import_options
 @dry_run_option
-def command(project: Path, files: tuple[Path, ...], dry_run: bool, **options: Any) -> None:
+def command(
+    project: Path, files: tuple[Path, ...], dry_run: bool, **options: Unpack[_Options]
+) -> None:
     """Import tremor or other channels over time: tables, RSAM files or continuous waveforms."""
     if not files and not options["labels"]:
         raise click.UsageError("Give at least one FILE, or --labels for an existing data set.")

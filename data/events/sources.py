@@ -146,6 +146,11 @@ def _promise(table: Table) -> tuple[bool, bool]:
         return labelled, True
 
 
+def is_catalogue_like(table: Table, needs_times: bool) -> bool:
+    labelled, timed = _promise(table)
+    return labelled and (timed or not needs_times)
+
+
 def _catalogue_tables(
     paths: Sequence[Path], options: ReadOptions, report: ImportReport
 ) -> dict[Path, Table]:

@@ -72,8 +72,14 @@ class StoredEvents:
         self._signal_times = self.times.copy()
         for position, segment in enumerate(self.segments):
             self._apply(position, segment)
-        self.evidence = list(dict.fromkeys(kind for s in self.segments for kind in s.evidence))
-        """Which of ``waveforms``, ``features`` and ``dissimilarities`` there are, if any."""
+        self.evidence = [kind for s in self.segments for kind in s.evidence][-1:]
+        """``waveforms``, ``features`` or ``dissimilarities``, if there are any.
+
+        When waveforms follow features, the features go on as ``embeddings``.
+        """
+        for position, segment in enumerate(self.segments):
+            if segment.evidence and segment.evidence != self.evidence:
+                self.signal_segment[self.signal_segment == position] = NO_SEGMENT
         self.feature_names = self.segments[-1].feature_names
         named = [segment.embedding_names for segment in self.segments if segment.embedding_names]
         self.embedding_names = named[-1] if named else []
@@ -114,7 +120,7 @@ class StoredEvents:
     def features(self) -> NDArray[np.float64] | None:
         """Events by ``feature_names``; NaN where a cell was blank."""
         holders = [segment for segment in self.segments if "features" in segment.evidence]
-        if not holders:
+        if "features" not in self.evidence:
             return None
         if len(holders) == 1 and len(holders[0].signal_rows) == len(self):
             return holders[0].features()
@@ -252,6 +258,7 @@ class StoredEvents:
         """The columns of numbers that are neither features nor the id, label, time or source."""
         named = [self.roles.get(role, "") for role in ("id", "label", "station", "analyst", "path")]
         skip = {*named, *self.layout.time_columns, *self.feature_names, *row_counters(self.layout)}
+        skip |= set(self.embedding_names) - set(self.roles.values())
         plan = Plan(
             columns=self.roles, units=self.layout.units, decimal=self.layout.decimal or None
         )

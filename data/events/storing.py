@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tremorlens.data.events.catalogue import Catalogue, Layout
+from tremorlens.data.events.embeddings import Embeddings
 from tremorlens.data.events.opened_files import OpenedFiles
 from tremorlens.data.events.segment import Rows, write_json
 from tremorlens.data.events.source_rows import ORIGINS
@@ -51,24 +52,28 @@ def write_segment(
     recordings: Iterable[Recording] | None = None,
     opened: OpenedFiles | None = None,
     dissimilarities: NDArray[np.float32] | None = None,
+    embeddings: Embeddings | None = None,
 ) -> bool:
     """Write what an import adds or changes, and return whether that is anything.
 
-    The evidence goes by the data set's rows.
+    The evidence goes by the data set's rows. Features give way to waveforms, beside which only
+    ``embeddings`` are kept.
     """
     earlier, copy = update.earlier, update.copy
     had = [] if earlier is None else earlier.evidence
     problems = np.full(update.size, "", dtype=object)
-    if recordings is not None or "waveforms" in had:
+    has_waveforms = recordings is not None or "waveforms" in had
+    if has_waveforms:
         problems[:] = NO_WAVEFORM
+        had = [kind for kind in had if kind != "features"]
     if earlier is not None and had:
         problems[: update.known] = earlier.problems
     evidence, signal_rows = [], NO_ROWS
-    feature_names = [] if earlier is None else earlier.feature_names
+    feature_names = [] if earlier is None or has_waveforms else earlier.feature_names
     if recordings is not None:
         evidence.append("waveforms")
         signal_rows = write_traces(folder, update, recordings, problems, report)
-    if copy is not None and copy.features is not None:
+    if copy is not None and copy.features is not None and not has_waveforms:
         evidence.append("features")
         feature_names = feature_names or list(copy.features)
         signal_rows = _write_features(folder, update, feature_names, problems)
@@ -87,6 +92,8 @@ def write_segment(
         "has_listing": copy is not None,
         "has_file_list": opened is not None and opened.save(folder),
     }
+    if embeddings is not None and (names := _write_embeddings(folder, update, embeddings)):
+        header["embedding_names"] = names
     rows = np.arange(update.known, update.size)
     if earlier is not None:
         troubled = np.flatnonzero(problems[: update.known] != earlier.problems)
@@ -110,7 +117,19 @@ def write_segment(
     if copy is not None:
         _write_source_rows(folder, update, copy)
     _report_problems(update.ids[update.alive], problems[update.alive], report)
-    return any(header.get(part) for part in ("ids", "removed", "restored", "revised"))
+    news = ("ids", "removed", "restored", "revised", "embedding_names")
+    return any(header.get(part) for part in news)
+
+
+def _write_embeddings(folder: Path, update: Update, embeddings: Embeddings) -> list[str]:
+    """Write those that are new or changed, and return their columns; none if there are none."""
+    if earlier := update.earlier:
+        embeddings = embeddings.changes_to(earlier.embedding_names, earlier.embeddings)
+    if not len(embeddings.rows):
+        return []
+    np.save(folder / "embedded_rows.npy", embeddings.rows)
+    np.save(folder / "embeddings.npy", np.ascontiguousarray(embeddings.values))
+    return embeddings.names
 
 
 def _write_features(folder: Path, update: Update, names: list[str], problems: Texts) -> Rows:

@@ -114,7 +114,9 @@ def read_catalogue(
     facts = facts_of(ids, times, labels, "table", table.name, table.lines)
     record_plan(table, report)
     catalogue = Catalogue(table.frame, facts, layout)
-    return replace(catalogue, features=_features(table, layout, report)) if features else catalogue
+    if not features:
+        return catalogue
+    return replace(catalogue, features=feature_columns(table, layout, report))
 
 
 def _typed(table: Table, column: str | None) -> Texts:
@@ -169,7 +171,7 @@ def feature_candidates(table: Table, layout: Layout) -> list[str]:
     return [column for column in table.columns if column not in skip]
 
 
-def _features(table: Table, layout: Layout, report: ImportReport) -> pd.DataFrame:
+def feature_columns(table: Table, layout: Layout, report: ImportReport) -> pd.DataFrame:
     found, texts = {}, []
     role_of = {layout.roles[role]: role for role in HYPOCENTRE if role in layout.roles}
     for column in feature_candidates(table, layout):

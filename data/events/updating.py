@@ -92,6 +92,12 @@ class Update:
         """How many rows the data set had."""
         return 0 if self.earlier is None else len(self.earlier)
 
+    @property
+    def features_given(self) -> bool:
+        """Whether the data set or the copy has features."""
+        had = self.earlier is not None and "features" in self.earlier.evidence
+        return had or (self.copy is not None and self.copy.features is not None)
+
     @cached_property
     def is_new(self) -> Mask:
         """For each event of the copy."""

@@ -1,6 +1,6 @@
-"""Renaming and deleting data sets and versions, and undoing imports. Each asks first.
+"""Renaming and deleting data sets and versions, undoing imports and forgetting sources.
 
-A link puts the question in the address, so a reload shows it again and changes nothing.
+Each asks first. A link puts the question in the address, so a reload only shows it again.
 """
 
 from collections.abc import Callable
@@ -9,11 +9,13 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, State, dcc, html
 
 from tremorlens.components.widgets import button, field, toolbar
+from tremorlens.data.errors import InputError
 from tremorlens.data.store.records import MAX_NAME_LENGTH
 from tremorlens.pages.page import View, go_to, link, tell
 from tremorlens.workflows import Project
 from tremorlens.workflows.context import current_project
 from tremorlens.workflows.core.dataset import Dataset
+from tremorlens.workflows.updating.status import forget_source, known_sources
 
 
 def ask_link(caption: str, page: str, action: str, dataset: Dataset, item: str = "") -> html.A:
@@ -63,6 +65,15 @@ def _undo_import(project: Project, dataset: str, number: str, _: str) -> tuple[s
     return "The import was undone. Every decision is kept.", link("data", dataset)
 
 
+def _forget_source(project: Project, dataset: str, number: str, _: str) -> tuple[str, str]:
+    opened = project.dataset(dataset)
+    for known in known_sources(opened):
+        if str(known.import_number) == number:
+            forget_source(opened, known)
+            return "The source was forgotten. What came from it is kept.", link("data", dataset)
+    raise InputError("That source has been read again or forgotten meanwhile. Reload the page.")
+
+
 def _rename_version(project: Project, dataset: str, version: str, name: str) -> tuple[str, str]:
     project.dataset(dataset).rename_version(version, name)
     return f"“{version}” is now “{name}”.", link("versions", dataset)
@@ -77,6 +88,7 @@ ACTIONS: dict[str, Callable[[Project, str, str, str], tuple[str, str]]] = {
     "rename": _rename_dataset,
     "delete": _delete_dataset,
     "undo-import": _undo_import,
+    "forget-source": _forget_source,
     "rename-version": _rename_version,
     "delete-version": _delete_version,
 }

@@ -10,9 +10,9 @@ from support.small import feature_table, small_events
 from tremorlens import Project
 from tremorlens.data.options import ReadOptions
 from tremorlens.workflows.events.blind_sample import draw_sample, sample_order
-from tremorlens.workflows.events.importing import pending_files
 from tremorlens.workflows.events.lists import Query, listed
 from tremorlens.workflows.events.quality import errors_found
+from tremorlens.workflows.events.uploads import pending_files
 
 EVENTS = [(f"e{n}", 1000 * n + 7 * n * n, "VT" if n % 3 else "LP") for n in range(40)]
 

@@ -1,5 +1,6 @@
 """Picks, stations and the archive, from their files to what the viewer is sent."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -19,8 +20,8 @@ from tremorlens.data.options import ReadOptions
 from tremorlens.data.report import ImportReport
 from tremorlens.workflows import Project
 from tremorlens.workflows.core.access import Reach
-from tremorlens.workflows.events.importing import pending_files
 from tremorlens.workflows.events.seismograms import NOT_ALLOWED, NOT_THERE, seismograms_of
+from tremorlens.workflows.events.uploads import pending_files
 
 OBSPY = Path(obspy.__file__).parent / "io"
 START = UTCDateTime(2009, 8, 24)
@@ -121,6 +122,24 @@ def test_they_attach_later_outlast_a_newer_copy_and_are_undone_with_their_import
     project.events().undo_import()
     project.events().undo_import()
     assert first_trace(project.events()).picks == []
+
+
+@pytest.mark.parametrize("attached_later", [False, True])
+def test_an_update_reads_the_files_of_picks_and_stations_again(files, attached_later):
+    project = Project.open(files.parent / "project")
+    places = {name: files / f"{name}.xml" for name in ("picks", "stations")}
+    whole = {path: path.read_bytes() for path in places.values()}
+    quake.Catalog([located(0, TIMES[0])]).write(places["picks"], format="QUAKEML")
+    obspy.read_inventory().select(station="FUR").write(places["stations"], format="STATIONXML")
+    imported(files, files / "table.csv", **({} if attached_later else places))
+    if attached_later:
+        project.import_events(**places)
+    for path, content in whole.items():
+        path.write_bytes(content)
+        os.utime(path, (0, 0))
+        assert project.update()[-1].message == "New picks or stations."
+    check_whole(project.events())
+    assert {update.state for update in project.update()} == {"unchanged"}
 
 
 def test_a_quakeml_catalogue_has_its_own_picks_and_distances(files):

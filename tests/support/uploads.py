@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from tremorlens.workflows.events.importing import pending_files
+from tremorlens.workflows.events.uploads import pending_files
 from tremorlens.workflows.import_request import ImportRequest
 from tremorlens.workflows.uploads import Upload
 

@@ -1,6 +1,7 @@
 """An update reads the remembered sources again, adds what is new, and guesses nothing."""
 
 import os
+import shutil
 import time
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from support.kinds import run
 from support.small import feature_table
 from tremorlens import Project
 from tremorlens.workflows.core.access import Reach
@@ -119,6 +121,16 @@ def test_data_from_memory_are_not_remembered(tmp_path):
     assert project.update() == []
 
 
+def test_a_forgotten_source_is_not_read_until_it_is_imported_again(project, folder):
+    assert "not a remembered source" in run("update", project.path, "--forget", "nowhere").output
+    assert "no longer reads" in run("update", project.path, "--forget", f"{folder}/").output
+    write(folder / "day-2.csv", TABLE[60:70])
+    shutil.rmtree(project.path / "cache", ignore_errors=True)
+    assert project.update() == [] and len(project.events()) == 60
+    project.import_events(folder, features=True, name="site")
+    assert states(project) == ["unchanged"]
+
+
 def test_a_browser_reads_only_what_it_may(project, folder, tmp_path):
     def for_a_browser(*allowed):
         return [u.state for u in rounds.Round(project, Reach(allowed)).run(project.datasets())]
@@ -140,6 +152,10 @@ def test_the_page_updates_and_says_what_waits(page, serve, project, folder):
     write(folder / "day-3.csv", TABLE[70:].assign(time="03/04/2020 10:00"))
     page.click("#update-start")
     expect(page.locator(".notice-warning")).to_contain_text("waits for a person")
+    page.get_by_role("link", name="Forget").click()
+    page.get_by_role("button", name="Forget the source").click()
+    expect(page.locator(".source-table")).to_have_count(0)
+    assert project.update() == []
 
 
 def test_a_server_updates_at_intervals(serve, project, folder):

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from tremorlens.data.inputs import Input, SeriesInput, TableInput, WaveformInput
 from tremorlens.data.options import ReadOptions
 from tremorlens.data.plan import Plan
@@ -48,6 +50,7 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult, Predic
         waveforms: "WaveformInput | None" = None,
         features: bool = False,
         dissimilarities: TableInput | None = None,
+        embeddings: TableInput | np.ndarray | None = None,
         window: tuple[float, float] | None = None,
         channels: str | Sequence[str] = (),
         picks: AnyPath | Sequence[AnyPath] = (),
@@ -60,7 +63,7 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult, Predic
         columns: Mapping[str, str] | None = None,
         plans: Mapping[str, Plan] | None = None,
     ) -> EventsResult:
-        """Import labelled events, with one kind of evidence or none yet.
+        """Import labelled events, with their evidence or with none yet.
 
         Parameters
         ----------
@@ -73,9 +76,13 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult, Predic
             A folder, file, zip or SDS archive, an ObsPy Stream, or an FDSN service's address
             or name.
         features
-            Compare the events by the table's columns of numbers.
+            Compare the events by the table's columns of numbers. With waveforms, they are kept
+            beside them as embeddings.
         dissimilarities
             A square matrix: CSV, Excel, ``.npy`` or a DataFrame.
+        embeddings
+            Numbers for each event, beside its waveforms: a file or DataFrame with ``event_id``, or
+            an array or ``.npy`` file in the catalogue's order.
         window
             The seconds to cut before and after each event.
         channels
@@ -118,6 +125,7 @@ class Imports(ABC, Generic[EventsResult, SeriesResult, EarthquakesResult, Predic
             waveforms=waveforms,
             features=features,
             dissimilarities=dissimilarities,
+            embeddings=embeddings,
             window=window,
             channels=channels,
             picks=picks,

@@ -25,7 +25,7 @@ from tremorlens.workflows.core.contents import DatasetContents
 from tremorlens.workflows.core.storage import CACHE
 
 SET_ASIDE = "damaged"
-EVIDENCE = ("samples.npy", "features.npy", "dissimilarities.npy")
+EVIDENCE = ("samples.npy", "features.npy", "embeddings.npy", "dissimilarities.npy")
 
 Kind = TypeVar("Kind", bound=DatasetContents)
 

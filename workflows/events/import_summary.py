@@ -5,7 +5,9 @@ from collections import Counter
 import numpy as np
 
 from tremorlens.data.events.catalogue import Catalogue
+from tremorlens.data.events.embeddings import Embeddings
 from tremorlens.data.events.identity import in_period
+from tremorlens.data.events.stored import StoredEvents
 from tremorlens.data.events.updating import Update
 from tremorlens.data.report import ImportReport
 from tremorlens.data.text import counted, listing
@@ -16,6 +18,16 @@ from tremorlens.workflows.events.state import LabelState, labelling
 def counts_of(update: Update) -> ImportCounts:
     new = update.size - update.known
     return ImportCounts(new, len(update.rows) - new, len(update.changed), len(update.removed))
+
+
+def embedding_counts(found: Embeddings, earlier: StoredEvents | None) -> ImportCounts:
+    if earlier is None or earlier.embeddings is None:
+        return ImportCounts(new=len(found.rows))
+    had = np.flatnonzero(~np.isnan(earlier.embeddings).all(axis=1))
+    fresh = found.changes_to(earlier.embedding_names, earlier.embeddings)
+    matched, changed = (int(np.isin(part.rows, had).sum()) for part in (found, fresh))
+    removed = 0 if fresh.names == earlier.embedding_names else len(had) - matched
+    return ImportCounts(len(found.rows) - matched, matched, changed, removed)
 
 
 def report_classes(catalogue: Catalogue, report: ImportReport) -> None:

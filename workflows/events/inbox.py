@@ -36,7 +36,10 @@ def with_suggestions(dataset: EventsDataset, ranked: RankedLabels) -> RankedLabe
     """The ranked labels, with the suggestions that the Inbox shows for the new events."""
     if ranked.for_new or ranked.ranking is None or not ranked.state.new.any():
         return ranked
-    found = _suggestions(dataset, ranked)
+    return _with(ranked, _suggestions(dataset, ranked))
+
+
+def _with(ranked: RankedLabels, found: Suggestions) -> RankedLabels:
     return replace(ranked, for_new=ForNewEvents(found.rows, found.suggested, found.confidence))
 
 
@@ -128,4 +131,5 @@ def inbox_of(dataset: EventsDataset, ranked: RankedLabels, level: float = SURE) 
     if ranked.ranking and ranked.state.new.any():
         found = _suggestions(dataset, ranked)
         unlike[found.rows], notice = found.unlike, found.notice
-    return Inbox(with_suggestions(dataset, ranked), unlike & ranked.state.new, notice, level)
+        ranked = _with(ranked, found)
+    return Inbox(ranked, unlike & ranked.state.new, notice, level)

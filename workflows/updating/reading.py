@@ -42,7 +42,7 @@ def read_again(
     source: RememberedSource,
     *,
     since_ns: int,
-    waveforms_only: bool,
+    same_catalogue: bool,
     confined: bool,
     credentials: tuple[str, str] | None,
 ) -> Reading:
@@ -52,14 +52,18 @@ def read_again(
         return import_earthquakes(project, source.places, dataset.name, source.read_options())
     settings = source.settings
     catalogues = source.places[:-1] if settings["matrix"] else source.places
+    embeddings = source.companions.get("embeddings", [None])[0]
     return import_events(
         project,
-        () if waveforms_only else catalogues,
+        () if same_catalogue else [place for place in catalogues if place != embeddings],
         dataset.name,
         source.read_options(),
         waveforms=source.waveforms or None,
         features=settings["features"],
         dissimilarities=source.places[-1] if settings["matrix"] else None,
+        embeddings=embeddings,
+        picks=source.companions.get("picks", ()),
+        stations=source.companions.get("stations", ()),
         window=settings["window"],
         channels=settings["channels"],
         credentials=credentials if settings["signs_in"] else None,

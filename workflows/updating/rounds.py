@@ -33,7 +33,7 @@ STILL_WRITTEN = "A file is still being written, so it waits for the next update.
 
 def _stays_within(source: RememberedSource, reach: Reach) -> bool:
     """The places may be allowed, and a link in them still lead elsewhere."""
-    return all(map(reach.allows, files_at([*source.places, *source.waveforms])))
+    return all(map(reach.allows, files_at(source.all_places)))
 
 
 def _age_s(path: Path) -> float:
@@ -61,7 +61,7 @@ class Round:
     credentials: tuple[str, str] | None = None
 
     def _why_skipped(self, source: RememberedSource) -> str:
-        places = [*source.places, *source.waveforms]
+        places = source.all_places
         if self.reach is not None and not self.reach.covers(places):
             return "The server was not allowed to read this for a browser."
         paths = [Path(place) for place in places if not is_remote(place)]
@@ -78,26 +78,29 @@ class Round:
         source = known.source
         same_files = seen["places"] == known.seen["places"]
         same_files = same_files and not any(map(is_remote, source.places))
-        if same_files and seen["waveforms"] == known.seen["waveforms"]:
+        same_companions = seen["companions"] == known.seen.get("companions")
+        if same_files and same_companions and seen["waveforms"] == known.seen["waveforms"]:
             return "unchanged", NOTHING_NEW
-        fresh = [path for path in files_at(source.places) if _age_s(path) < FRESH_S]
+        documents = files_at([*source.places, *source.companion_places])
+        fresh = [path for path in documents if _age_s(path) < FRESH_S]
         if any(_age_s(path) < STEADY_S for path in fresh):
             time.sleep(STEADY_S)
-        if not same_files and any(map(_ends_mid_line, fresh)):
+        if not (same_files and same_companions) and any(map(_ends_mid_line, fresh)):
             return "waiting", STILL_WRITTEN
         reading = read_again(
             self.project,
             dataset,
             source,
             since_ns=known.seen["newest_ns"],
-            waveforms_only=same_files,
+            same_catalogue=same_files,
             confined=source.confined or self.reach is not None,
             credentials=self.credentials,
         )
         try:
             with reading as pending:
                 preview = pending.preview
-                if signature(source.places) != seen["places"]:
+                read = signature(source.places), signature(source.companion_places)
+                if read != (seen["places"], seen["companions"]):
                     return "waiting", STILL_WRITTEN
                 # Files that were only touched must not take back what a later import brought.
                 is_old = known.hashes and preview.report.hashes == known.hashes
@@ -111,9 +114,9 @@ class Round:
                     return "unchanged", NOTHING_NEW
         except InputError as error:
             return ("waiting", f"{STILL_WRITTEN} {error}") if fresh else ("question", str(error))
-        return "added", " ".join(preview.sentences()[1:]) if _has_news(
-            preview
-        ) else "New waveforms."
+        if _has_news(preview):
+            return "added", " ".join(preview.sentences()[1:])
+        return "added", "New waveforms." if same_companions else "New picks or stations."
 
     def _update(self, dataset: Dataset, known: Known) -> tuple[SourceUpdate, dict[str, Any]]:
         state: State = "skipped"

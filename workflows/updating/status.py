@@ -1,13 +1,18 @@
 """A data set's remembered sources, and what the last update made of each."""
 
 import json
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 from uuid import uuid4
 
+from tremorlens.data.errors import InputError
 from tremorlens.data.remembered import RememberedSource
+from tremorlens.data.store.changes import append_change, read_details
+from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.core.storage import CACHE
 
@@ -77,6 +82,10 @@ def known_sources(dataset: Dataset) -> list[Known]:
             )
             if not record.undone:
                 standing.add(source.key)
+    for change in dataset.changes().standing("forget-source"):
+        key = read_details(dataset.store, change)
+        if key in latest and latest[key].import_number < change.number:
+            standing.discard(key)
     sources = []
     for key in standing:
         known, note = latest[key], noted.get(key, {})
@@ -85,6 +94,31 @@ def known_sources(dataset: Dataset) -> list[Known]:
             known = Known(known.source, known.import_number, note["seen"], known.hashes, last)
         sources.append(known)
     return sorted(sources, key=lambda known: known.import_number)
+
+
+def forget_source(dataset: Dataset, known: Known) -> None:
+    """No update reads the source again, until a person imports from it. Its events stay."""
+    dataset.check_may_change()
+    with dataset.store.writing() as db:
+        who = acting_name("")
+        append_change(db, dataset.record.id, "forget-source", who, details=known.source.key)
+
+
+def forget_place(datasets: Sequence[Dataset], place: str) -> list[tuple[str, str]]:
+    """Forget every source that reads a place. Returns each one's data set and description."""
+    every = [(dataset, known) for dataset in datasets for known in known_sources(dataset)]
+    spellings = {place, os.path.realpath(Path(place).expanduser())}
+    chosen = [
+        (dataset, known)
+        for dataset, known in every
+        if spellings & {*known.source.all_places, *map(os.path.realpath, known.source.all_places)}
+    ]
+    if not chosen:
+        names = ", ".join(str(known.source) for _, known in every[-10:]) or "none"
+        raise InputError(f"{place} is not a remembered source. The latest are: {names}.")
+    for dataset, known in chosen:
+        forget_source(dataset, known)
+    return [(dataset.name, str(known.source)) for dataset, known in chosen]
 
 
 def note_updates(dataset: Dataset, updates: dict[str, tuple[SourceUpdate, dict[str, Any]]]) -> None:

@@ -31,7 +31,7 @@ class Updater:
             threading.Thread(target=self._repeat, args=(60 * every_minutes,), daemon=True).start()
 
     def may_read(self, source: RememberedSource) -> bool:
-        return self._reach is None or self._reach.covers([*source.places, *source.waveforms])
+        return self._reach is None or self._reach.covers(source.all_places)
 
     def start(self) -> Job:
         """Start a round, unless one is running."""

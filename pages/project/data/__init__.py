@@ -14,12 +14,12 @@ from tremorlens.workflows.core.dataset import Dataset
 
 def layout(view: View[Dataset]) -> list[Any]:
     how_to_read = "Bring files in as they are, and take the corrected labels out again."
+    parts = [*listing.layout(view), updating.layout(view)]
     return [
         page_header("Data", how_to_read),
         # A question about a data set must be in view, so the import form gives way to it.
         None if view.text("ask") else section(importing.layout, view),
-        *listing.layout(view),
-        updating.layout(),
+        *(parts[::-1] if view.text("ask") == "forget-source" else parts),
     ]
 
 

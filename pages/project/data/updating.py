@@ -5,7 +5,8 @@ from typing import Any
 from dash import Dash, Input, html
 
 from tremorlens.components.widgets import button, card, notice
-from tremorlens.pages.page import redraw
+from tremorlens.pages.page import View, redraw
+from tremorlens.pages.project.managing import ask_link, is_asked, question
 from tremorlens.pages.waiting import job_panel
 from tremorlens.workflows.context import current_project, current_updater
 from tremorlens.workflows.core.access import check_may_change
@@ -41,16 +42,24 @@ def _row(dataset: Dataset, known: Known) -> html.Tr:
     last = known.last_update
     when = f"{last.checked_at[:16].replace('T', ' ')} UTC" if last else "Not yet"
     cells = dataset.name, str(known.source), when, last.message if last else ""
-    return html.Tr([html.Td(cell) for cell in cells])
+    forget = ask_link("Forget", "data", "forget-source", dataset, str(known.import_number))
+    return html.Tr([html.Td(cell) for cell in (*cells, forget)])
 
 
-def layout() -> html.Section | None:
+def _question(view: View[object], dataset: Dataset, known: Known) -> html.Div | None:
+    if not is_asked(view, "forget-source", dataset, str(known.import_number)):
+        return None
+    words = f"Stop updating from {known.source}? What came from there is kept."
+    return question(view, "data", words, "Forget the source")
+
+
+def layout(view: View[object]) -> html.Section | None:
     datasets, updater = current_project().datasets(), current_updater()
     sources = [(dataset, known) for dataset in datasets for known in known_sources(dataset)]
     if not sources:
         return None
     sources.sort(key=lambda pair: -pair[1].import_number)
-    head = html.Tr([html.Th(text) for text in ("Data set", "Source", "Last update", "Result")])
+    head = html.Tr([html.Th(text) for text in ("Data set", "Source", "Last update", "Result", "")])
     rows = [_row(*pair) for pair in sources[:LATEST_SHOWN]]
     can_read = any(updater.may_read(known.source) for _, known in sources)
     hint = "An update reads these again, and adds what is new."
@@ -61,6 +70,7 @@ def layout() -> html.Section | None:
     return card(
         "Remembered sources",
         *update_notices(datasets),
+        *(_question(view, *pair) for pair in sources[:LATEST_SHOWN]),
         html.Table([html.Thead(head), html.Tbody(rows)], className="class-table source-table"),
         hint=hint if can_read else f"{hint} {HOW_TO_ALLOW}",
         controls=[update_button()] if can_read else [],
