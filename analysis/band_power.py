@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import fft
 
 STEP_S = 0.1
 # Seconds from the event's time, within which its peak may be.
@@ -31,7 +31,7 @@ def without_baseline(
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """The signals as rows that are ready to filter, and which of their samples were recorded."""
     longest = max(map(len, signals))
-    padded = np.zeros((len(signals), fft.next_fast_len(longest + int(4 * rate_hz), True)))
+    padded = np.zeros((len(signals), scipy.fft.next_fast_len(longest + int(4 * rate_hz), True)))
     known = np.zeros(padded.shape, bool)
     end, ramp = int(rate_hz / 4) + 1, np.arange(float(longest))
     for row, signal in enumerate(signals):
@@ -59,12 +59,12 @@ def band_power(
     scale = abs(padded).max(axis=1, keepdims=True).clip(1e-100)  # single precision would underflow
 
     # Third-order Butterworth band-passes; being causal, they keep onsets sharp.
-    s = 1j * fft.rfftfreq(padded.shape[1], 1 / rate_hz).clip(1e-6)
+    s = 1j * scipy.fft.rfftfreq(padded.shape[1], 1 / rate_hz).clip(1e-6)
     low, high = edges[:-1, None], edges[1:, None]
     p = (s * s + low * high) / (s * (high - low))
     response = (1 / ((p + 1) * (p * p + p + 1))).astype(np.complex64)
-    spectrum = fft.rfft((padded / scale).astype(np.float32))
-    squares = fft.irfft(spectrum[:, None] * response, padded.shape[1])[:, :, :longest] ** 2
+    spectrum = scipy.fft.rfft((padded / scale).astype(np.float32))
+    squares = scipy.fft.irfft(spectrum[:, None] * response, padded.shape[1])[:, :, :longest] ** 2
     starts = step_starts(longest, rate_hz)
     power = np.add.reduceat(squares, starts, axis=2) / np.diff(starts, append=longest).clip(1)
     power += power.mean(axis=(1, 2), keepdims=True) * 1e-9 + 1e-30

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import leaves_list
 
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.linkage import METHODS, linkage_in_place
@@ -36,7 +36,7 @@ class Tree:
         """The items from left to right."""
         if self.size == 1:
             return np.zeros(1, np.intp)
-        return leaves_list(self.linkage).astype(np.intp)
+        return scipy.cluster.hierarchy.leaves_list(self.linkage).astype(np.intp)
 
     @cached_property
     def _layout(self) -> tuple[list[int], list[int], list[float]]:

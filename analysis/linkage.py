@@ -4,8 +4,8 @@ SciPy gives the same trees, but works on a copy, which doubles the memory of a l
 """
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet, linkage
 
 from tremorlens.analysis.compiling import compiled
 
@@ -78,11 +78,11 @@ def _merges(condensed: NDArray[np.float64], count: int, method: int) -> NDArray[
 def linkage_in_place(condensed: NDArray[np.float64], method: str) -> NDArray[np.float64]:
     """Return SciPy's linkage matrix. Every method but ``single`` overwrites the matrix."""
     if method == "single":  # SciPy needs no copy for this one
-        return linkage(condensed, method)
+        return scipy.cluster.hierarchy.linkage(condensed, method)
     count = round((1 + np.sqrt(1 + 8 * len(condensed))) / 2)
     merges = _merges(condensed, count, METHODS.index(method))
     merges = merges[np.argsort(merges[:, 2], kind="stable")]
-    clusters, node_of = DisjointSet(range(count)), list(range(count))
+    clusters, node_of = scipy.cluster.hierarchy.DisjointSet(range(count)), list(range(count))
     for step, (x, y) in enumerate(merges[:, :2].astype(int).tolist()):
         merges[step, :2] = sorted((node_of[clusters[x]], node_of[clusters[y]]))
         clusters.merge(x, y)

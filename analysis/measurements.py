@@ -3,10 +3,8 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import fft
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
-from scipy.signal import butter, sosfilt
 
 from tremorlens.analysis.band_power import (
     SAMPLES_PER_BATCH,
@@ -89,8 +87,10 @@ def _measure_batch(
     onset = np.minimum(picked.onset, picked.length - 1)
 
     # Forwards and backwards, which keeps the shape of a wave and rings only briefly.
-    high_pass = butter(2, corner_hz, "highpass", fs=rate_hz, output="sos")
-    filtered = sosfilt(high_pass, sosfilt(high_pass, padded)[:, ::-1])[:, ::-1]
+    high_pass = scipy.signal.butter(2, corner_hz, "highpass", fs=rate_hz, output="sos")
+    filtered = scipy.signal.sosfilt(high_pass, scipy.signal.sosfilt(high_pass, padded)[:, ::-1])[
+        :, ::-1
+    ]
     filtered = (filtered * known)[:, : rows.shape[1]]
     starts = step_starts(rows.shape[1], rate_hz)
     sizes = np.diff(starts, append=rows.shape[1]).clip(1)
@@ -151,7 +151,9 @@ def _end(
     level = np.minimum(END_OVER_NOISE**2 * noise, np.sqrt(noise * loudest))
     level = np.maximum(level, END_OF_PEAK**2 * loudest)
     inside = steps < length
-    ahead = maximum_filter1d(np.where(inside, envelope, 0), QUIET, axis=1, origin=-(QUIET // 2))
+    ahead = scipy.ndimage.maximum_filter1d(
+        np.where(inside, envelope, 0), QUIET, axis=1, origin=-(QUIET // 2)
+    )
     ended = (ahead <= level) & inside & (steps > around_peak.argmax(axis=1)[:, None])
     end = np.where(ended.any(axis=1), ended.argmax(axis=1), length[:, 0])[:, None]
     during = heard * ((steps >= onset) & (steps < end))
@@ -166,11 +168,13 @@ def _frequencies(
     ramp = (np.minimum(sample - first, last - sample) / taper + 1).clip(0, 1)
     windowed = filtered * ramp * ramp * (3 - 2 * ramp)
     windowed /= abs(windowed).max(axis=1, keepdims=True).clip(1e-100)
-    size = fft.next_fast_len(max(len(sample), int(SHORTEST_SPECTRUM_S * rate_hz)), True)
-    amplitude = abs(fft.rfft(windowed.astype(np.float32), size))
-    hz = fft.rfftfreq(size, 1 / rate_hz)
+    size = scipy.fft.next_fast_len(max(len(sample), int(SHORTEST_SPECTRUM_S * rate_hz)), True)
+    amplitude = abs(scipy.fft.rfft(windowed.astype(np.float32), size))
+    hz = scipy.fft.rfftfreq(size, 1 / rate_hz)
     width = SPECTRUM_SMOOTHING_HZ * lowest_hz / HIGH_PASS_HZ / hz[1]
-    dominant_hz = hz[gaussian_filter1d(amplitude**2, width, axis=1, truncate=3).argmax(axis=1)]
+    dominant_hz = hz[
+        scipy.ndimage.gaussian_filter1d(amplitude**2, width, axis=1, truncate=3).argmax(axis=1)
+    ]
     if rate_hz / 2 < HIGH_BAND_HZ[1]:
         return dominant_hz, np.full(len(filtered), np.nan)
     amplitude[:, 1:] *= 1 + (lowest_hz / hz[1:]) ** 4  # undoes the high-pass filter

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from tsdownsample import NaNMinMaxDownsampler
 
 Band = tuple[float | None, float | None]
 
@@ -15,7 +14,6 @@ FILTER_ORDER = 4
 VISIBLE_CONTRAST = 3
 WORTHWHILE_GAIN = 1.5
 SPECTROGRAM_RANGE_DB = 50
-_THINNER = NaNMinMaxDownsampler()
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,10 @@ def extremes(values: np.ndarray, points: int) -> np.ndarray:
     """The indices of at most ``points`` samples that keep every peak and every gap."""
     if len(values) <= points:
         return np.arange(len(values))
-    return _THINNER.downsample(np.ascontiguousarray(values), n_out=points // 2 * 2).astype(np.intp)
+    from tsdownsample import NaNMinMaxDownsampler
+
+    kept = NaNMinMaxDownsampler().downsample(np.ascontiguousarray(values), n_out=points // 2 * 2)
+    return kept.astype(np.intp)
 
 
 def spectrogram(samples: np.ndarray, rate_hz: float, columns: int) -> Spectrogram | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist
+import scipy
 
 from tremorlens.analysis.compiling import compiled
 from tremorlens.analysis.errors import AnalysisError
@@ -53,7 +53,7 @@ def window_distances(
         power = 2 if distance == "euclidean" else power
         rows = on_one_grid(series)
         scale = np.abs(rows).max() or 1.0  # high powers of large values would overflow
-        distances = pdist(rows / scale, "minkowski", p=power)
+        distances = scipy.spatial.distance.pdist(rows / scale, "minkowski", p=power)
         distances *= scale / lengths.max() ** (1 / power)
         return distances
     distances, roots, done = dtw_matrix(series, band, progress), np.sqrt(lengths), 0

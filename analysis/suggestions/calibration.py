@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+import scipy
 
 from tremorlens.analysis.ranking.axes import Floats, Places
 
@@ -34,7 +33,7 @@ def calibrate(scores: Floats, labels: Places) -> Calibration:
     precision = np.r_[SHARPNESS_SPREAD, np.full(len(scores), OFFSET_SPREAD)] ** -2
 
     def log_probabilities(values: Floats) -> Floats:
-        return log_softmax(values[0] * scores + values[1:, None], axis=0)
+        return scipy.special.log_softmax(values[0] * scores + values[1:, None], axis=0)
 
     def loss(values: Floats) -> tuple[float, Floats]:
         logs, pull = log_probabilities(values), (values - mean) * precision
@@ -43,7 +42,7 @@ def calibrate(scores: Floats, labels: Places) -> Calibration:
         return pull @ (values - mean) / 2 - logs[own].sum(), slope
 
     bounds = [(LEAST_SHARPNESS, None)] + [(None, None)] * len(scores)
-    best = minimize(loss, mean, jac=True, bounds=bounds, options={"maxiter": 40}).x
+    best = scipy.optimize.minimize(loss, mean, jac=True, bounds=bounds, options={"maxiter": 40}).x
     fitted = np.exp(log_probabilities(best))
     centred = scores - (fitted * scores).sum(axis=0)
     standard_error = ((fitted * centred**2).sum() + precision[0]) ** -0.5
@@ -53,5 +52,8 @@ def calibrate(scores: Floats, labels: Places) -> Calibration:
 def best_factor(logits: Floats, labels: Places) -> float:
     """The factor on the logits, 1 at most, under which the labels are most probable."""
     events = np.arange(len(labels))
-    fits = [log_softmax(factor * logits, axis=0)[labels, events].sum() for factor in FACTORS]
+    fits = [
+        scipy.special.log_softmax(factor * logits, axis=0)[labels, events].sum()
+        for factor in FACTORS
+    ]
     return float(FACTORS[np.argmax(fits)])

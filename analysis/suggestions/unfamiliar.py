@@ -5,7 +5,6 @@ the single descriptors that told the classes apart, and the latest labels show w
 """
 
 import numpy as np
-from sklearn.tree import ExtraTreeClassifier
 
 from tremorlens.analysis.ranking.axes import Floats, Places
 from tremorlens.analysis.sampling import spread_evenly
@@ -36,6 +35,8 @@ def tree_probabilities(
     known: Floats, labels: Places, weights: Floats, asked: Floats, shares: Floats
 ) -> Floats:
     """(classes, events): the trees' votes on ``asked``, if the classes now have these shares."""
+    from sklearn.tree import ExtraTreeClassifier
+
     learned = np.bincount(labels, weights)[:, None] / weights.sum()
     votes, events = np.tile(learned, len(asked)), np.arange(len(asked))
     known, random = np.asfortranarray(known), np.random.RandomState(0)

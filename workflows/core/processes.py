@@ -33,6 +33,7 @@ LOADED_AHEAD = (
     "analysis.classifiers.history",
     "analysis.rare.methods.registry",
 )
+LIBRARIES_AHEAD = ("scipy.cluster", "scipy.signal", "sklearn.ensemble")
 
 
 def step_back() -> None:
@@ -41,12 +42,17 @@ def step_back() -> None:
         os.nice(max(NICENESS - os.nice(0), 0))
 
 
+def modules_ahead() -> list[str]:
+    package = __name__.partition(".")[0]
+    return [*(f"{package}.{name}" for name in LOADED_AHEAD), *LIBRARIES_AHEAD]
+
+
 def _started(**work: Any) -> BaseProcess:
     """A running process. Call this in a thread of its own: it may wait for the libraries."""
     process: BaseProcess
     if FORKING:
-        forks, package = multiprocessing.get_context("forkserver"), __name__.partition(".")[0]
-        forks.set_forkserver_preload([f"{package}.{name}" for name in LOADED_AHEAD])
+        forks = multiprocessing.get_context("forkserver")
+        forks.set_forkserver_preload(modules_ahead())
         with suppress(OSError):  # its socket is in the temporary folder, which may be cleared
             resource_tracker.ensure_running()  # first, since it unblocks the signal
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # Ctrl+C is for the server
