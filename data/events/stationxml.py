@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from lxml import etree
 
 from tremorlens.data.errors import InputError
@@ -14,12 +15,13 @@ from tremorlens.data.events.traces import seed_id
 from tremorlens.data.events.xml_documents import Element, parse, text_at
 from tremorlens.data.tables.reading import read_bytes
 
+VELOCITY = "µm/s"
 # By the sensor's input unit: the unit that is shown, and how many of those make one.
 _UNITS = {
-    "m/s": ("µm/s", 1e6),
-    "mm/s": ("µm/s", 1e3),
-    "um/s": ("µm/s", 1),
-    "nm/s": ("µm/s", 1e-3),
+    "m/s": (VELOCITY, 1e6),
+    "mm/s": (VELOCITY, 1e3),
+    "um/s": (VELOCITY, 1),
+    "nm/s": (VELOCITY, 1e-3),
     "m/s**2": ("µm/s²", 1e6),
     "m/s/s": ("µm/s²", 1e6),
     "m/s^2": ("µm/s²", 1e6),
@@ -41,9 +43,10 @@ class Epoch(NamedTuple):
     unit: str = ""
     gain: float = 1
 
-    def covers(self, time_ns: int) -> bool:
-        has_begun = self.start_ns is None or self.start_ns <= time_ns
-        return has_begun and (self.end_ns is None or time_ns < self.end_ns)
+    def covers(self, time_ns: int | np.ndarray) -> np.ndarray:
+        start_ns = -math.inf if self.start_ns is None else self.start_ns
+        end_ns = math.inf if self.end_ns is None else self.end_ns
+        return np.logical_and(start_ns <= time_ns, time_ns < end_ns)
 
 
 def _epoch(code: str, element: Element) -> Epoch:
@@ -98,13 +101,21 @@ class Stations:
                 return epoch.latitude, epoch.longitude
         return None
 
+    def _responses(self, channel: str) -> list[Epoch]:
+        network, station, *rest = [*channel.split("."), ""][:4]
+        epochs = self._at(network, station)
+        return [epoch for epoch in epochs if epoch.unit and epoch.code.split(".")[2:] == rest]
+
     def sensitivity(self, channel: str, time_ns: int) -> Epoch | None:
         """Only that of the same channel at that time: any other could be wrong many times over."""
-        network, station, *rest = [*channel.split("."), ""][:4]
-        for epoch in self._at(network, station):
-            if epoch.unit and epoch.code.split(".")[2:] == rest and epoch.covers(time_ns):
-                return epoch
-        return None
+        return next((epoch for epoch in self._responses(channel) if epoch.covers(time_ns)), None)
+
+    def velocity_gains(self, channel: str, times_ns: np.ndarray) -> np.ndarray:
+        """The µm/s in one count at each time. NaN if unknown, or if it does not record velocity."""
+        gains = np.full(len(times_ns), np.nan)
+        for epoch in reversed(self._responses(channel)):
+            gains[epoch.covers(times_ns)] = epoch.gain if epoch.unit == VELOCITY else np.nan
+        return gains
 
 
 def distance_km(one: tuple[float, float], other: tuple[float, float]) -> float:

@@ -56,8 +56,9 @@ def _event() -> tuple[View[Events], int]:
 
 @blueprint.post("/review/card")
 def card() -> Response:
-    reviewer = acting_name(str(request.get_json().get("reviewer", "")))
-    return _json(cards.card(*_event(), reviewer))
+    sent = request.get_json()
+    reviewer = acting_name(str(sent.get("reviewer", "")))
+    return _json(cards.card(*_event(), reviewer, brief=bool(sent.get("brief"))))
 
 
 @blueprint.post("/review/guide")

@@ -22,6 +22,9 @@ def test_marks_go_with_one_decision_and_come_back_with_their_event(page, serve, 
     press(page, "ArrowDown")
     expect(page.locator("#event-marks [aria-pressed=true]")).to_have_count(0)
     press(page, "ArrowUp")
+    expect(page).to_have_url(re.compile("event=e0"))
+    page.reload()
+    assert on_screen(page) == "e0"
     expect(page.locator("#event-marks [aria-pressed=true]")).to_have_count(3)
     assert events.log().empty
 

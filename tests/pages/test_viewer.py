@@ -1,9 +1,11 @@
 """The waveform viewer on Review, with 18 and with 60 channels."""
 
+import re
 import shutil
 from xml.etree import ElementTree
 
 import numpy as np
+import obspy
 import pytest
 from playwright.sync_api import expect
 
@@ -73,6 +75,25 @@ def test_stations_come_in_order_of_arrival_with_picks_and_ground_velocity(page, 
     assert words[words.index("S06.HHZ") + 1] == f"±{peak:.3g} µm/s"
     assert (words.count("P"), words.count("S")) == (3, 3)
     assert {"2.22 km", "13.3 km", "Noise before"} <= set(words)
+    measured = events.measurements()
+    assert np.allclose(measured.peak_velocity_um_s, measured.peak_amplitude / 500)
+    page.locator("#event-measures button").click()
+    expect(page.locator("#review-measures")).to_contain_text("Peak velocity")
+    expect(page.locator("#review-measures")).not_to_contain_text("counts")
+
+
+def test_racing_keys_get_the_traces_and_a_pause_gets_the_evidence(page, url):
+    page.goto(f"{url}?list=all")
+    on_screen(page)
+    expect(page.locator(".neighbour")).to_have_count(6)
+    with page.expect_request(lambda r: r.url.endswith("/card") and r.post_data_json["brief"]):
+        page.evaluate("""() => {
+            const key = () => new KeyboardEvent('keydown', {key: 'ArrowDown'});
+            for (let count = 0; count < 22; count++) document.dispatchEvent(key());
+        }""")
+    assert on_screen(page) == f"{PREFIX}0022"
+    expect(page.locator(".neighbour")).to_have_count(6)
+    expect(page.locator(".reason")).to_contain_text("nearest")
 
 
 def test_the_choice_of_channels_outlasts_the_event_and_the_page(page, url):
@@ -161,7 +182,7 @@ def test_long_names_and_ids_fit_a_laptop_whole(page, url):
     assert on_screen(page).startswith(PREFIX)
     cut_off = page.evaluate("""() => {
         const all = document.querySelectorAll(`#page, #review > header, .event, #event-id,
-            #event-actions, #viewer-caption, .event .chip`);
+            #event-actions, #viewer-caption, .reason, .event .chip`);
         const isCut = (e) =>
             e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1;
         return [...all].filter(isCut).map((e) => e.id || e.textContent);
@@ -170,7 +191,28 @@ def test_long_names_and_ids_fit_a_laptop_whole(page, url):
     assert set(page.locator(".verdict .chip").all_inner_texts()) <= set(CLASSES)
     offered = set(page.locator(".choices .chip").all_inner_texts())
     assert offered == {"distal", "proximal", "Long-period", "Rockfall", "Explosion"}
-    assert page.locator(".event-plot").bounding_box()["height"] > 270
+    assert page.locator(".event-plot").bounding_box()["height"] > 250
+
+
+def test_more_time_comes_from_the_archive(page, serve, tmp_path):
+    start, archive = obspy.UTCDateTime(2024, 1, 1), tmp_path / "archive"
+    archive.mkdir()
+    samples = np.random.default_rng(0).integers(-50, 50, 50 * 3600, dtype=np.int32)
+    header = {"starttime": start, "sampling_rate": 50, "station": "SIM", "channel": "HHZ"}
+    obspy.Trace(samples, header).write(archive / "hour.mseed", format="MSEED")
+    rows = [f"e{n},{start + 600 * n},{'VT' if n % 2 else 'LP'}" for n in range(1, 6)]
+    (tmp_path / "simulated.csv").write_text("\n".join(["event_id,time,label", *rows]))
+    project = Project.open(tmp_path / "project")
+    project.import_events(tmp_path / "simulated.csv", waveforms=archive)
+    page.goto(serve(project.path, "--allow-path", archive).url + "review")
+    on_screen(page)
+    plot = page.locator(".event-plot")
+    first_s, last_s = map(float, plot.get_attribute("data-span").split())
+    page.get_by_text("Channels", exact=True).click()
+    page.get_by_label("Time before and after").select_option("30")
+    expect(plot).not_to_have_attribute("data-span", re.compile(f"^{first_s:g} "))
+    longer = list(map(float, plot.get_attribute("data-span").split()))
+    assert longer == pytest.approx([first_s - 30, last_s + 30], abs=0.05)
 
 
 def test_60_channels_scroll_at_a_readable_height(page, serve, tmp_path, monkeypatch):

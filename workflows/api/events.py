@@ -181,9 +181,10 @@ class Events(EventsDataset):
         DataFrame
             One row per event: ``event_id``, ``label``, the ``channel`` that was measured,
             ``onset_s`` after the event's time, ``duration_s``, ``peak_amplitude`` in the units of
-            the waveform files, ``dominant_hz``, ``frequency_index``, ``rise_time_s`` and ``snr``.
-            Where ``record_ends_early``, the event lasts longer than ``duration_s``. An event with
-            no usable trace has NaN.
+            the waveform files, ``peak_velocity_um_s`` where StationXML gives the sensitivity,
+            ``dominant_hz``, ``frequency_index``, ``rise_time_s`` and ``snr``. Where
+            ``record_ends_early``, the event lasts longer than ``duration_s``. An event with no
+            usable trace has NaN.
 
         Examples
         --------

@@ -16,7 +16,7 @@ from tremorlens.analysis.ranking.measures import (
 from tremorlens.workflows.events.dataset import EventsDataset
 from tremorlens.workflows.events.measurements import MEASUREMENTS
 from tremorlens.workflows.events.ranked import RankedLabels
-from tremorlens.workflows.events.reasons import measures_of
+from tremorlens.workflows.events.reasons import PEAKS, measures_of
 from tremorlens.workflows.events.state import NO_LABEL
 
 MOST_COLUMNS = 12
@@ -68,9 +68,17 @@ def measured_event(
         explainer = ranking.explainer(measures)
         if (rival := int(explainer.rivals(rows, np.array([suggested]))[0])) != NO_LABEL:
             lines = _compared(explainer.ranges, row, (suggested, rival), channel, station)
-            return MeasuredEvent(station, lines)
+            return MeasuredEvent(station, _with_one_peak(lines))
     own = [m for m in measures.all if m.of_trace and np.isfinite(m.values[row])]
-    return MeasuredEvent(station, [MeasureLine(m.title, m.text_of(row)) for m in own])
+    lines = [MeasureLine(m.title, m.text_of(row)) for m in own]
+    return MeasuredEvent(station, _with_one_peak(lines))
+
+
+def _with_one_peak(lines: list[MeasureLine]) -> list[MeasureLine]:
+    """The peak in counts says nothing more where the ground's velocity is known."""
+    velocity, counts = (MEASUREMENTS[name][0] for name in PEAKS)
+    has_velocity = any(line.title == velocity for line in lines)
+    return [line for line in lines if not (has_velocity and line.title == counts)]
 
 
 def _compared(

@@ -10,16 +10,21 @@ from tremorlens.analysis.measurements import VERSION, TraceMeasurements, measure
 from tremorlens.analysis.mislabels.traces import Traces
 from tremorlens.data.errors import InputError
 from tremorlens.data.events.segment import EventSegment
+from tremorlens.data.events.stationxml import VELOCITY
+from tremorlens.data.events.stored import StoredEvents
+from tremorlens.data.events.traces import event_times_ns
 from tremorlens.data.text import counted
 from tremorlens.workflows.core.cache import Cache
 from tremorlens.workflows.core.progress import report_progress
 from tremorlens.workflows.core.results import no_inputs, result
 from tremorlens.workflows.events.dataset import EventsDataset
 
+PEAK_VELOCITY = "peak_velocity_um_s"
 MEASUREMENTS = {
     "onset_s": ("Onset", "s"),
     "duration_s": ("Duration", "s"),
     "peak_amplitude": ("Peak amplitude", "counts"),
+    PEAK_VELOCITY: ("Peak velocity", VELOCITY),
     "dominant_hz": ("Dominant frequency", "Hz"),
     "frequency_index": ("Frequency index", ""),
     "rise_time_s": ("Rise time", "s"),
@@ -78,6 +83,15 @@ def _measured_segment(segment: _Segment) -> _Clearest:
     return _Clearest(rows[measured], (best - first)[measured], TraceMeasurements(**clearest))
 
 
+def _peak_velocities(stored: StoredEvents, peaks: np.ndarray, channels: np.ndarray) -> np.ndarray:
+    times_ns = np.array([time_ns or 0 for time_ns in event_times_ns(stored.times)])
+    gains = np.full(len(peaks), np.nan)
+    for channel, rows in pd.Series(channels).groupby(channels).indices.items():
+        gains[rows] = stored.network.stations.velocity_gains(str(channel), times_ns[rows])
+    # Samples that never reach one are not counts: their response was already removed.
+    return np.where(peaks > 1, peaks * np.abs(gains), np.nan)
+
+
 @result(inputs=no_inputs, on_disk=False)
 def event_measurements(dataset: EventsDataset) -> EventMeasurements:
     stored, root = dataset.stored, dataset.cache.folder.parent
@@ -95,12 +109,14 @@ def event_measurements(dataset: EventsDataset) -> EventMeasurements:
         stands = stored.signal_segment[part.rows] == position
         rows = part.rows[stands]
         traces = np.searchsorted(waveforms.event, rows) + part.trace[stands]
-        for name, column in values.items():
-            column[rows] = getattr(part.found, name)[stands]
+        for name in values.keys() - {PEAK_VELOCITY}:
+            values[name][rows] = getattr(part.found, name)[stands]
         # Only now, since an event's time may have been revised after its traces were stored.
         values["onset_s"][rows] += np.nan_to_num(waveforms.start_s[traces])
         channels[rows] = waveforms.channels[traces]
         ends_early[rows] = part.found.ends_early[stands] == 1
+    if stored.network.stations:
+        values[PEAK_VELOCITY] = _peak_velocities(stored, values["peak_amplitude"], channels)
     return EventMeasurements(values, channels, ends_early)
 
 

@@ -16,6 +16,7 @@ from tremorlens.workflows.events.dataset import EventsDataset
 from tremorlens.workflows.events.evidence import NO_SIGNALS
 from tremorlens.workflows.events.measurements import (
     MEASUREMENTS,
+    PEAK_VELOCITY,
     EventMeasurements,
     event_measurements,
 )
@@ -26,13 +27,15 @@ WORDING = {
     "onset_s": ("station", "its onset is at"),
     "duration_s": ("envelope", "it lasts"),
     "peak_amplitude": ("station", "its peak is"),
+    PEAK_VELOCITY: ("station", "its peak is"),
     "dominant_hz": ("spectrum", "its dominant frequency is"),
     "frequency_index": ("spectrum", "its frequency index is"),
     "rise_time_s": ("envelope", "it rises in"),
     "snr": ("clarity", "its signal-to-noise ratio is"),
 }
 DECIMALS = {"onset_s": 1, "frequency_index": 2}
-LOGARITHMIC = ("duration_s", "peak_amplitude", "dominant_hz", "rise_time_s", "snr")
+PEAKS = (PEAK_VELOCITY, "peak_amplitude")
+LOGARITHMIC = ("duration_s", *PEAKS, "dominant_hz", "rise_time_s", "snr")
 
 
 def _of_traces(measured: EventMeasurements) -> Measures:
@@ -46,7 +49,7 @@ def _of_traces(measured: EventMeasurements) -> Measures:
             logarithmic=name in LOGARITHMIC,
             decimals=DECIMALS.get(name),
             of_trace=True,
-            only_at_channel=name == "peak_amplitude",
+            only_at_channel=name in PEAKS,
             is_lower_bound=measured.ends_early if name == "duration_s" else None,
         )
         found.append(measure)

@@ -51,6 +51,10 @@ class RevisedIds:
             return event_id
         return self._follow(event_id, bisect_right(self._numbers, change.number))
 
+    def possibly_once(self, event_id: str) -> set[str]:
+        """Includes every id that the event ever had, so that a long log is searched quickly."""
+        return {event_id, *self._moves}
+
     def find(self, event_id: str, row_of: Mapping[str, int]) -> int | None:
         """The row of the event that has this id, or else of the last one that gave it up.
 

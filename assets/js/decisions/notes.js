@@ -1,8 +1,7 @@
-// The box for a note. What is typed stays with its event or span until a decision saves it, also
-// through a look at another one, a visit to another page and a reload.
+// The box for a note. What is typed stays with its event or span until a decision saves it.
 import { el } from "../lib/dom.js";
+import { draftKey, readDraft, writeDraft } from "./drafts.js";
 import { outcome } from "./outbox.js";
-import { reviewer, signIn } from "./reviewer.js";
 
 export class NoteBox {
   input = el("input", {
@@ -26,20 +25,13 @@ export class NoteBox {
     return this.input.value.trim();
   }
 
-  /** @param {string} subject */
-  #keyOf(subject) {
-    const parts = [signIn().project, this.dataset, reviewer(), subject];
-    return `tremorlens:note:${JSON.stringify(parts)}`;
-  }
-
   /**
    * @param {string} key
    * @param {string} text
    */
   #store(key, text) {
     if (!key) return;
-    if (text) sessionStorage.setItem(key, text);
-    else sessionStorage.removeItem(key);
+    writeDraft(key, text);
     if (key === this.#key && text !== this.input.value) this.input.value = text;
   }
 
@@ -48,11 +40,11 @@ export class NoteBox {
    * @param {string | undefined} subject
    */
   turnTo(subject) {
-    const key = subject === undefined ? "" : this.#keyOf(subject);
+    const key = subject === undefined ? "" : draftKey("note", this.dataset, subject);
     if (key === this.#key) return;
     const typedAhead = this.#key ? "" : this.input.value;
     this.#key = key;
-    this.input.value = (sessionStorage.getItem(key) ?? "") + typedAhead;
+    this.input.value = readDraft(key) + typedAhead;
     this.#store(key, this.input.value);
   }
 
@@ -72,7 +64,7 @@ export class NoteBox {
    * @param {string} text
    */
   restore(subject, text) {
-    const key = this.#keyOf(subject);
-    if (!sessionStorage.getItem(key)) this.#store(key, text);
+    const key = draftKey("note", this.dataset, subject);
+    if (!readDraft(key)) this.#store(key, text);
   }
 }

@@ -28,6 +28,22 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Like `fill`, but children that have not changed stay, so the browser does not lay them out again.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function refill(element, children) {
+  for (const old of [...element.children]) {
+    if (!children.some((child) => child.isEqualNode(old))) old.remove();
+  }
+  for (const [place, child] of children.entries()) {
+    const present = element.children[place] ?? null;
+    if (!child.isEqualNode(present)) element.insertBefore(child, present);
+  }
+  while (element.children.length > children.length) element.lastElementChild?.remove();
+}
+
+/**
  * An element that must be there.
  * @param {string} selector
  * @param {ParentNode} root

@@ -20,7 +20,7 @@ from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.events.display import BANDS
 from tremorlens.workflows.events.lists import LISTS, Query
-from tremorlens.workflows.events.measurements import MEASUREMENTS
+from tremorlens.workflows.events.measurements import MEASUREMENTS, PEAK_VELOCITY
 
 METHODS = {"learning": "Learns from decisions", "paper": "The paper's clusterings alone"}
 TIP = (
@@ -66,10 +66,11 @@ def _time_box(name: str, value: str) -> dbc.Input:
     )
 
 
-def _measure_filter(query: Query) -> html.Div:
+def _measure_filter(query: Query, has_stations: bool) -> html.Div:
     titles = {"": "None"}
     for name, (title, unit) in MEASUREMENTS.items():
-        titles[name] = f"{title} ({unit})" if unit else title
+        if has_stations or name != PEAK_VELOCITY:
+            titles[name] = f"{title} ({unit})" if unit else title
     least, most = (limit if isfinite(limit) else None for limit in query.limits)
     controls = [
         field("Measurement", select(param("measure", False), titles, query.measure)),
@@ -92,7 +93,7 @@ def _queue(view: View[Events], query: Query) -> html.Section:
         field("To (UTC)", _time_box("to", query.times.last)),
     ]
     if view.dataset.stored.waveforms is not None:
-        filters.append(_measure_filter(query))
+        filters.append(_measure_filter(query, bool(view.dataset.stored.network.stations)))
     return html.Section(
         [
             html.Div(filters, className="queue-filters"),

@@ -60,7 +60,8 @@ def _history(dataset: EventsDataset, ranked: RankedLabels, row: int) -> list[dic
     kept = {decision.revision for decision in state.history.get(row, ())}
     decided: dict[str, Decision] = {}
     lines = []
-    for decision in dataset.decisions():
+    ids = dataset.revised_ids().possibly_once(dataset.stored.ids[row])
+    for decision in [d for d in dataset.decisions() if d.event_id in ids or d.action == "undo"]:
         if decision.revision > state.revision:
             break
         if decision.action == "undo":
@@ -152,26 +153,43 @@ def _reason(reason: Reason) -> dict[str, Any]:
     }
 
 
-def card(view: View[Events], row: int, reviewer: str = "") -> dict[str, Any]:
-    dataset, query, options = view.dataset, query_of(view), display_options_of(view)
+def _neighbours(
+    dataset: EventsDataset, ranked: RankedLabels, row: int, options: DisplayOptions
+) -> list[dict[str, Any]]:
+    options = display.as_opened(display.records_of(dataset, row), options)
+    near = zip(*display.neighbours_of(dataset, row), range(NEIGHBOURS_SHOWN), strict=False)
+    return [
+        entry(dataset, ranked, other, False)
+        | {"dissimilarity": float(dissimilarity)}
+        | thumbnail(dataset, other, options, points=NEIGHBOUR_POINTS)
+        for other, dissimilarity, _ in near
+    ]
+
+
+def card(view: View[Events], row: int, reviewer: str = "", brief: bool = False) -> dict[str, Any]:
+    """A ``brief`` card has what a key decides on, without the evidence that takes time to read."""
+    dataset, query = view.dataset, query_of(view)
     ranked = recent_labels_of(view, query, row)
     state, classes, blind = ranked.state, ranked.state.classes, bool(LISTS[query.list].mode)
     rival = ranked.suggested[row] if state.new[row] else ranked.alternative[row]
     compared = range(len(classes)) if blind else [state.current[row], rival]
     profiles = display.profiles_of(dataset, state, row, compared, blind)
-    facts = entry(dataset, ranked, row, blind) | {"revision": state.revision}
-    facts["map"] = _map(dataset, state, row, blind)
-    facts["measured"] = asdict(measured_event(dataset, ranked, row, blind))
+    facts = entry(dataset, ranked, row, blind) | {
+        "revision": state.revision,
+        "brief": brief,
+        "map": [] if brief else _map(dataset, state, row, blind),
+        "measured": None if brief else asdict(measured_event(dataset, ranked, row, blind)),
+        "neighbours": [],
+    }
     if blind:
         has_signal = dataset.stored.dissimilarities is None
         if has_signal:
             profiles = replace(profiles, neighbour_classes=np.empty(0, int))
         reason = BLIND if has_signal else BLIND_MATRIX
-        facts |= {"reason": reason, "neighbours": [], "history": [], "warnings": [], "columns": ""}
+        facts |= {"reason": reason, "history": [], "warnings": [], "columns": ""}
     else:
-        options = display.as_opened(display.records_of(dataset, row), options)
-        near = zip(*display.neighbours_of(dataset, row), range(NEIGHBOURS_SHOWN), strict=False)
-        why = Reason([]) if state.removed[row] else next(reasons(dataset, ranked, [row], reviewer))
+        has_reason = not (brief or state.removed[row])
+        why = next(reasons(dataset, ranked, [row], reviewer)) if has_reason else Reason([])
         facts |= _reason(why)
         facts |= {
             "warnings": _warnings(dataset, state, row),
@@ -185,13 +203,7 @@ def card(view: View[Events], row: int, reviewer: str = "") -> dict[str, Any]:
             else None,
             "settles": bool(dataset.disputes(state).unsettled[row]),
             "history": _history(dataset, ranked, row),
-            "neighbours": [
-                entry(dataset, ranked, other, False)
-                | {
-                    "dissimilarity": float(dissimilarity),
-                    **thumbnail(dataset, other, options, points=NEIGHBOUR_POINTS),
-                }
-                for other, dissimilarity, _ in near
-            ],
         }
+        if not brief:
+            facts["neighbours"] = _neighbours(dataset, ranked, row, display_options_of(view))
     return {"facts": facts, "profiles": _profiles(profiles)}

@@ -83,7 +83,8 @@
  * @property {string} reason
  * @property {string} [against]
  * @property {string} [vote] How the clusterings voted.
- * @property {Measured} measured
+ * @property {boolean} brief Whether the reason, measures, map and neighbours are still to come.
+ * @property {Measured | null} measured
  * @property {string} columns
  * @property {string[]} warnings
  * @property {HistoryLine[]} history

@@ -10,6 +10,7 @@ import { sleep } from "../../lib/timing.js";
  * @typedef {object} Handlers
  * @property {(id: string) => Promise<Omit<Card, "waveforms">>} load
  * @property {(id: string) => Promise<Waveforms | null>} loadWaveforms
+ * @property {() => boolean} isRacing Then `load` gives brief cards, with no reasons or look-alikes.
  * @property {(id: string) => boolean} mayLoad False while a decision on the event is on its way.
  * @property {() => void} onChange
  * @property {(card: Card) => void} onThumbnails
@@ -49,7 +50,9 @@ export class Deck {
   want(ids) {
     const wanted = [...new Set(ids.filter((id) => id !== undefined))];
     for (const [place, id] of wanted.entries()) {
-      const isNeeded = !this.cards.has(id) || (place < RENEWED && this.oldThumbnails.has(id));
+      const card = this.cards.get(id);
+      const lacksPart = card?.facts.brief || (place < RENEWED && this.oldThumbnails.has(id));
+      const isNeeded = !card || (lacksPart && !this.handlers.isRacing());
       const hasRoom = place < 2 || this.loading.size < FETCHES;
       if (isNeeded && hasRoom && !this.loading.has(id) && this.handlers.mayLoad(id)) this.fetch(id);
     }
@@ -98,7 +101,7 @@ export class Deck {
     if (this.loading.get(id) !== attempt) return;
     this.loading.delete(id);
     const earlier = this.cards.get(id);
-    if (parts && earlier) {
+    if (parts && earlier && !earlier.facts.brief) {
       // The rest stays: a change of filter must not change the suggestion that Enter takes.
       earlier.facts.neighbours = parts[0].facts.neighbours;
       this.handlers.onThumbnails(earlier);

@@ -123,7 +123,6 @@ export class EventPanel {
     const { history, warnings } = facts;
     const last = history.findLast(({ action, undone }) => action !== "undo" && !undone);
     const remark = last && `${last.reviewer}, ${last.at} UTC${last.note && `: ${last.note}`}`;
-    const against = facts.against && `Against: ${facts.against}`;
     const historyButton = action("h", kbd("H"), `History (${history.length})`);
     historyButton.classList.add("quiet");
     fill(
@@ -138,10 +137,11 @@ export class EventPanel {
       ),
       el(
         "p",
-        { class: "reason", title: [...warnings, facts.reason, against].join(" ") },
+        { class: "reason" },
         ...warnings.map((text) => el("b", {}, `${text} `)),
         facts.reason,
-        against && el("span", { class: "against" }, el("em", {}, " Against: "), facts.against),
+        facts.against &&
+          el("span", { class: "against" }, el("em", {}, " Against: "), facts.against),
       ),
       el(
         "p",

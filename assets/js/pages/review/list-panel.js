@@ -1,6 +1,6 @@
 // Draws the list and the progress of the Review page. Users' words only ever become text nodes.
 import { params } from "../../lib/address.js";
-import { el, fill, find, kbd } from "../../lib/dom.js";
+import { el, fill, find, kbd, refill } from "../../lib/dom.js";
 import { counted } from "../../lib/messages.js";
 import { briefChip, percent, statusMark } from "./marks.js";
 
@@ -34,9 +34,14 @@ export class ListPanel {
   /** @type {EventClass[]} */
   classes = [];
   frame = find("#queue-rows");
+  lines = el("div");
   // Both are kept here, since asking the page for them would make it lay itself out again.
   frameHeight = 0;
   top = 0;
+
+  constructor() {
+    fill(this.frame, this.lines);
+  }
 
   /** @param {Progress} progress */
   progress({ events, reviewed, new: waiting, found }) {
@@ -92,16 +97,18 @@ export class ListPanel {
 
   /**
    * @param {Row} row
+   * @param {number} place
    * @param {boolean} isCurrent
    * @param {boolean} byTime
    */
-  line(row, isCurrent, byTime) {
+  line(row, place, isCurrent, byTime) {
     const isDone = Boolean(statusMark(row));
     const hasOther = row.suggested >= 0 && row.suggested !== row.label && !isDone;
     const attributes = {
       class: `queue-row ${isDone ? "done" : row.flagged ? "flagged" : ""}`,
       "aria-current": isCurrent,
       "data-event": row.id,
+      style: `top:${place * ROW_PX}px`,
       title: `${row.id}\n${row.time ?? ""}`,
     };
     return el(
@@ -132,9 +139,9 @@ export class ListPanel {
     const last = first + Math.ceil(this.frameHeight / ROW_PX) + 10;
     const lines = rows
       .slice(first, last)
-      .map((row, offset) => this.line(row, first + offset === cursor, byTime));
-    const style = `height:${rows.length * ROW_PX}px;padding-top:${first * ROW_PX}px`;
-    fill(this.frame, el("div", { style }, ...lines));
+      .map((row, offset) => this.line(row, first + offset, first + offset === cursor, byTime));
+    this.lines.style.height = `${rows.length * ROW_PX}px`;
+    refill(this.lines, lines);
     if (this.top !== before) this.frame.scrollTop = this.top;
     return last >= rows.length;
   }

@@ -1,4 +1,5 @@
 // The second class and the marks. Like a note, they wait with their event for its next decision.
+import { draftKey, readDraft, writeDraft } from "../../decisions/drafts.js";
 import { el, fill, find, kbd, soft } from "../../lib/dom.js";
 import { briefChip, chip } from "./marks.js";
 
@@ -33,8 +34,6 @@ export function remarkParts({ second = -1, marks = [] }, classes) {
 }
 
 export class MarkBar {
-  /** @type {Map<string, Remarks>} What the reviewer has set and not yet saved, by event. */
-  drafts = new Map();
   /** @type {Facts | undefined} */
   facts;
   /** @type {EventClass[]} */
@@ -51,7 +50,9 @@ export class MarkBar {
   hint = el("span", { class: "marks-hint", role: "status" });
   pin = toggle("p", "Make this a reference event of its class", "Pin");
 
-  constructor() {
+  /** @param {string} dataset */
+  constructor(dataset) {
+    this.dataset = dataset;
     const reference = toggle("r", "Show the next reference event beside this one", "Reference");
     const definitions = toggle("d", "The definitions and reference events", "Definitions");
     const marks = this.marks.map(({ button }) => button);
@@ -64,8 +65,17 @@ export class MarkBar {
     return { second: this.facts?.second ?? -1, marks: this.facts?.marks ?? [] };
   }
 
+  get draftKey() {
+    return draftKey("marks", this.dataset, this.facts?.id ?? "");
+  }
+
+  /** @returns {Remarks} */
   get chosen() {
-    return this.drafts.get(this.facts?.id ?? "") ?? this.saved;
+    const draft = readDraft(this.draftKey);
+    if (!draft) return this.saved;
+    // A draft names the class by its code, since an edit of the classes can move it.
+    const { code, marks } = JSON.parse(draft);
+    return { second: this.classes.findIndex((one) => one.code === code), marks };
   }
 
   /**
@@ -73,11 +83,6 @@ export class MarkBar {
    * @param {EventClass[]} classes
    */
   show(facts, classes) {
-    if (classes !== this.classes) {
-      for (const draft of this.drafts.values()) {
-        draft.second = classes.findIndex(({ code }) => code === this.classes[draft.second]?.code);
-      }
-    }
     this.isChoosing &&= facts.id === this.facts?.id;
     [this.facts, this.classes] = [facts, classes];
     this.draw();
@@ -87,8 +92,9 @@ export class MarkBar {
   set(change) {
     if (!this.facts) return;
     const draft = { ...this.chosen, ...change };
-    if (JSON.stringify(draft) === JSON.stringify(this.saved)) this.drafts.delete(this.facts.id);
-    else this.drafts.set(this.facts.id, draft);
+    const isSaved = JSON.stringify(draft) === JSON.stringify(this.saved);
+    const stored = { code: this.classes[draft.second]?.code, marks: draft.marks };
+    writeDraft(this.draftKey, isSaved ? "" : JSON.stringify(stored));
     this.isChoosing = false;
     this.draw();
   }
@@ -130,7 +136,7 @@ export class MarkBar {
    */
   take(position) {
     const { second, marks } = this.chosen;
-    this.drafts.delete(this.facts?.id ?? "");
+    writeDraft(this.draftKey, "");
     const hasSecond = position >= 0 && position !== second;
     return { second: hasSecond ? this.classes[second]?.code : undefined, marks };
   }
@@ -142,7 +148,7 @@ export class MarkBar {
     this.second.ariaPressed = String(isChoosing || hasSecond);
     for (const { mark, button } of this.marks)
       button.ariaPressed = String(chosen.marks.includes(mark));
-    const unsaved = this.drafts.has(facts?.id ?? "") ? "Decide to save" : "";
+    const unsaved = readDraft(this.draftKey) ? "Decide to save" : "";
     this.hint.textContent = isChoosing ? "Which class?" : unsaved;
     this.pin.ariaPressed = String(Boolean(facts?.pinned));
     this.pin.disabled = Boolean(facts?.blind);

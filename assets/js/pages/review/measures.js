@@ -59,12 +59,13 @@ function fullTable({ channel, lines }, classes) {
 }
 
 /**
- * @param {Measured} measured
+ * @param {Measured | null} measured
  * @param {EventClass[]} classes
  */
 export function drawMeasures(measured, classes) {
-  const { channel, lines } = measured;
   const box = find("#event-measures");
+  if (!measured) return fill(box);
+  const { channel, lines } = measured;
   if (!lines.some(({ bars }) => bars.length)) {
     const heading = lines.length > 0 && el("h3", {}, `Measured at ${channel}`);
     return fill(box, heading, ...lines.map((line) => measure(line, classes)));

@@ -1,7 +1,8 @@
 // How fast the reviewer goes from event to event. Work that can wait does so while keys come fast.
 
 const REST_MS = 200;
-const KEPT = 10;
+const KEPT = 3;
+const RACING_MOVE_MS = 110;
 
 export class Pace {
   /** @type {number[]} The times of the last moves since a rest. */
@@ -28,8 +29,9 @@ export class Pace {
     return this.times.length >= 2;
   }
 
-  /** Ten moves within a second: too fast to read the list or the address. */
+  /** Nine or more moves a second: too fast to read a reason, the list or the address. */
   get isRacing() {
-    return this.times.length === KEPT && this.times[KEPT - 1] - this.times[0] < 1000;
+    const spanMs = this.times[KEPT - 1] - this.times[0];
+    return spanMs < (KEPT - 1) * RACING_MOVE_MS;
   }
 }

@@ -14,6 +14,7 @@ import { List } from "./list.js";
 import { ListPanel } from "./list-panel.js";
 import { MarkBar } from "./mark-bar.js";
 import { Pace } from "./pace.js";
+import { filterAhead } from "./viewer/panes.js";
 import { Viewer } from "./viewer/viewer.js";
 import { unpack } from "./viewer/waveforms.js";
 
@@ -55,11 +56,12 @@ export class Session {
     this.dataset = dataOf(root, "dataset");
     this.note = new NoteBox(this.dataset);
     this.eventPanel = new EventPanel(this.note.input);
-    this.markBar = new MarkBar();
+    this.markBar = new MarkBar(this.dataset);
     this.listPanel = new ListPanel();
     this.viewer = new Viewer(root, (names) => this.followLook(names));
     this.deck = new Deck({
-      load: (id) => this.ask("card", { id }),
+      load: (id) => this.ask("card", { id, brief: this.pace.isRacing }),
+      isRacing: () => this.pace.isRacing,
       loadWaveforms: (id) => this.askForWaveforms(id),
       mayLoad: (id) => Boolean(this.answer) && !this.isUnsaved(id),
       onChange: () => this.update(),
@@ -203,8 +205,7 @@ export class Session {
 
   /** Do what was put off while keys came fast. */
   catchUp() {
-    if (!this.root.isConnected) return;
-    if (this.shown) setParams({ event: this.shown.facts.id });
+    this.update();
     this.refresh();
   }
 
@@ -236,7 +237,8 @@ export class Session {
     const isDue = this.listFollows !== null;
     this.listFollows ||= follow;
     if (isDue) return;
-    await (this.pace.isRacing ? sleep(RACING_GAP_MS) : painted());
+    if (this.pace.isRacing) await sleep(RACING_GAP_MS);
+    await painted();
     this.drawList(this.listFollows);
     this.listFollows = null;
   }
@@ -255,7 +257,7 @@ export class Session {
   /** Bring the screen in line with the cursor, then prepare what comes next. */
   update(hasMoved = false) {
     if (!this.root.isConnected) return;
-    const { list, deck, shown: before } = this;
+    const { list, shown: before } = this;
     if (hasMoved) this.pace.noteMove();
     const isReordered = this.takeBetterOrder();
     this.note.turnTo(list.current?.id);
@@ -263,11 +265,22 @@ export class Session {
     const follow = hasMoved || isReordered || before !== this.shown;
     if (follow || this.better) this.drawListSoon(follow);
     clearTimeout(this.prepareTimer);
-    this.prepareTimer = setTimeout(() => {
-      const rival = this.better ? list.unvisited(this.better)[0] : undefined;
-      const [next, ...later] = this.upcomingIds();
-      deck.want([list.current?.id, next, rival?.id, ...later]);
-    });
+    if (this.shown && this.shown !== before) painted().then(() => this.prepare());
+    else this.prepareTimer = setTimeout(() => this.prepare());
+  }
+
+  /** The work that can wait until the event is painted. */
+  prepare() {
+    if (!this.root.isConnected) return;
+    const { list, deck, viewer, shown } = this;
+    // Browsers limit how often the address may change.
+    const isNamed = !shown || params().event === shown.facts.id;
+    if (!isNamed && !this.pace.isRacing) setParams({ event: shown.facts.id });
+    const rival = this.better ? list.unvisited(this.better)[0] : undefined;
+    const [next, ...later] = this.upcomingIds();
+    deck.want([list.current?.id, next, rival?.id, ...later]);
+    const waveforms = deck.ready(next)?.waveforms;
+    if (waveforms?.traces.length) filterAhead(viewer.box, waveforms, viewer.look);
   }
 
   /** @param {Row | undefined} row */
@@ -277,7 +290,7 @@ export class Session {
     if (!card && isSameEvent) return; // it is being fetched again
     if (!card) return this.showNothing();
     if (card === this.shown) return;
-    this.isPainted &&= isSameEvent;
+    this.isPainted &&= isSameEvent && this.shown?.facts.suggested === card.facts.suggested;
     this.shown = card;
     this.problem = "";
     if (!card.facts.blind || !row.time) Object.assign(row, card.facts, { neighbours: null });
@@ -286,8 +299,6 @@ export class Session {
     this.markBar.show(card.facts, this.eventPanel.classes);
     drawMap(card.facts.map, this.eventPanel.classes);
     this.eventPanel.veil("shown");
-    // Browsers limit how often the address may change.
-    if (!this.pace.isRacing) setParams({ event: row.id });
     requestAnimationFrame(() => {
       this.isPainted ||= card === this.shown;
     });

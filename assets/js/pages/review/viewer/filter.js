@@ -52,11 +52,12 @@ function butterworth(band, rateHz) {
 }
 
 /**
- * The samples less their mean, with zeros in the gaps.
+ * Write the samples less their mean, with zeros in the gaps. Returns where the gaps are.
  * @param {Float32Array} samples
+ * @param {Float64Array} values They are overwritten.
  */
-function centred(samples) {
-  const values = new Float64Array(samples);
+function centre(samples, values) {
+  values.set(samples);
   /** @type {number[]} */
   const gaps = [];
   let sum = 0;
@@ -67,7 +68,7 @@ function centred(samples) {
   const mean = sum / (values.length - gaps.length);
   for (const at of gaps) values[at] = mean;
   subtract(values, mean);
-  return { values, gaps };
+  return gaps;
 }
 
 /**
@@ -106,9 +107,11 @@ function applySections(values, { b: [b0, b1, b2], a: [a1, a2] }, { b: [d0, d1, d
  * @param {Float32Array} samples
  * @param {number} rateHz
  * @param {Band} band
+ * @param {Float64Array} [spare] An array to write into, if it has the right length.
  */
-export function bandPass(samples, rateHz, [low, wantedHigh]) {
-  const { values, gaps } = centred(samples);
+export function bandPass(samples, rateHz, [low, wantedHigh], spare) {
+  const values = spare?.length === samples.length ? spare : new Float64Array(samples.length);
+  const gaps = centre(samples, values);
   const high = wantedHigh && wantedHigh < rateHz / 2 ? wantedHigh : null;
   if (low && low >= rateHz / 2) {
     values.fill(0);

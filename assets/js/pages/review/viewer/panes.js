@@ -2,7 +2,7 @@
 import { align } from "./correlation.js";
 import { chooseLanes, partnersOf } from "./lanes.js";
 import { LANE_PX, partsOf, peakOf } from "./seismogram.js";
-import { spanOf } from "./waveforms.js";
+import { filtered, spanOf } from "./waveforms.js";
 
 /** @import { Look } from "./look.js" */
 /** @import { Box } from "./pens.js" */
@@ -89,4 +89,16 @@ export function layOut(box, waveforms, other, look, usualTopHz) {
   const sharedPeaks = look.sharedScale ? peaksByUnit(panes) : null;
   for (const pane of panes) pane.sharedPeaks = sharedPeaks;
   return { panes, room, isOverruled, correlation };
+}
+
+/**
+ * Order and filter the lanes of the next event, so that its key has only to draw them.
+ * @param {Box} box
+ * @param {Waveforms} waveforms
+ * @param {Look} look
+ */
+export function filterAhead(box, waveforms, look) {
+  const { panes, room } = layOut(box, waveforms, undefined, look, Infinity);
+  const [{ lanes, band }] = panes;
+  for (const trace of lanes.slice(0, room)) if (trace) filtered(trace, band);
 }

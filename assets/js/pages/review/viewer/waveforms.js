@@ -32,6 +32,8 @@ import { bandPass } from "./filter.js";
  * @property {boolean} hasArchive Whether the events were cut from longer files.
  */
 
+/** Two events of 60 channels side by side, and the lanes of the next one. */
+const FILTERED_TRACES_KEPT = 150;
 const ONSET_STEP_S = 0.1;
 const LEAST_ONSET_RISE = 3;
 
@@ -72,20 +74,24 @@ export function samplesIn({ startS, rateHz, samples }, span) {
   return span.map((s) => Math.max(0, Math.min(samples.length, Math.round((s - startS) * rateHz))));
 }
 
-/** @type {WeakMap<Trace, { band: string, values: Float64Array }>} */
-const lastFiltered = new WeakMap();
+/** @type {Map<Trace, { band: string, values: Float64Array }>} The longest unused comes first. */
+const lastFiltered = new Map();
 
 /**
+ * Old arrays are written over, since collecting them as garbage can hold up a key.
  * @param {Trace} trace
  * @param {Band} band
  */
 export function filtered(trace, band) {
-  let kept = lastFiltered.get(trace);
-  if (kept?.band !== `${band}`) {
-    kept = { band: `${band}`, values: bandPass(trace.samples, trace.rateHz, band) };
-    lastFiltered.set(trace, kept);
-  }
-  return kept.values;
+  const [oldest] = lastFiltered.keys();
+  const isFull = !lastFiltered.has(trace) && lastFiltered.size >= FILTERED_TRACES_KEPT;
+  const replaced = isFull ? oldest : trace;
+  const kept = lastFiltered.get(replaced);
+  const isReady = !isFull && kept?.band === `${band}`;
+  const values = isReady ? kept.values : bandPass(trace.samples, trace.rateHz, band, kept?.values);
+  lastFiltered.delete(replaced);
+  lastFiltered.set(trace, { band: `${band}`, values });
+  return values;
 }
 
 /**
