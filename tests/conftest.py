@@ -5,12 +5,27 @@ from hypothesis import settings
 from playwright.sync_api import expect
 
 from support.browser import Server, chromium, new_page
+from support.forking import ForkedCommand, start_loading
 from tremorlens.workflows import Project
+from tremorlens.workflows.core import processes
 from tremorlens.workflows.events.demo import add_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_servers(request):
+    if processes.FORKING and any("browser" in test.fixturenames for test in request.session.items):
+        start_loading()
+        Server.fork = ForkedCommand
+
+
+@pytest.fixture(params=["forkserver", "spawn"] if processes.FORKING else ["spawn"])
+def start_method(request, monkeypatch):
+    """Jobs start as on Linux, and as on Windows and macOS."""
+    monkeypatch.setattr(processes, "FORKING", request.param == "forkserver")
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +48,8 @@ def serve():
     """``serve(project_path)`` starts a server; its ``url`` ends in a slash."""
     servers = []
 
-    def start(project, *options):
-        servers.append(Server(project, *options))
+    def start(project, *options, **how):
+        servers.append(Server(project, *options, **how))
         return servers[-1]
 
     yield start

@@ -120,7 +120,7 @@ def test_results_come_back_from_disk_as_they_went_in(tmp_path):
     pd.testing.assert_frame_equal(table, frame)
 
 
-def test_a_killed_job_says_so_and_can_be_run_again(events):
+def test_a_killed_job_says_so_and_can_be_run_again(events, start_method):
     def ended(job):
         deadline = time.monotonic() + 120
         while job.state == "running" and time.monotonic() < deadline:

@@ -116,7 +116,7 @@ def test_memory_is_bounded_by_size_across_data_sets(events, tmp_path, monkeypatc
 
 
 @pytest.fixture
-def server(events, monkeypatch):
+def server(events, monkeypatch, start_method):
     monkeypatch.setattr(jobs, "MOST_AT_ONCE", 2)
     running = jobs.Jobs(Project.open(events.root))
     yield running

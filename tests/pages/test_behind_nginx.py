@@ -13,7 +13,7 @@ from support.browser import new_page
 from support.review import press, saved
 from tremorlens import Project
 
-NGINX = shutil.which("nginx")
+NGINX = shutil.which("nginx") or shutil.which(ROOT / "build/nginx/usr/sbin/nginx")
 
 
 @pytest.mark.skipif(not (NGINX and shutil.which("openssl")), reason="needs nginx and openssl")

@@ -154,10 +154,10 @@ def test_models_follow_renames_merges_and_imports(series, tmp_path):
 
 
 @pytest.fixture
-def rare(serve, tmp_path):
+def rare(serve, tmp_path, request):
     """A server, and the address of a question about its catalogue."""
     poisson_catalogue(Project.open(tmp_path / "project"), seed=1)
-    server = serve(tmp_path / "project")
+    server = serve(tmp_path / "project", **getattr(request, "param", {}))
     return server, f"{server.url}rare?magnitude=4.8"
 
 
@@ -193,6 +193,7 @@ def test_a_cancelled_grid_stays_cancelled_after_a_restart(page, rare):
         expect(button).to_have_text(text)
 
 
+@pytest.mark.parametrize("rare", [{"own_group": True}], indirect=True)
 def test_settings_tried_in_a_row_do_not_pile_up_processes(page, rare):
     server, address = rare
     most, jobs = max(2, os.cpu_count() // 4), []

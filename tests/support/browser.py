@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from tremorlens.tests.support import ROOT
 
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 _cookies = {}
@@ -41,19 +42,27 @@ class Server:
     """``python app.py PROJECT`` on a free loopback port.
 
     Unless ``signs_in`` is false, pages from ``new_page`` and calls of ``urlopen`` are signed in.
+    With ``own_group`` it is always a new interpreter, whose descendants are its jobs.
     """
 
+    fork = None
+    """Starts a command quickly. The tests set it; benchmarks time the real start."""
+
     def __init__(self, project, *options, own_group=False, signs_in=True):
-        self.command = [sys.executable, ROOT / "app.py", "serve", project, "--no-browser", *options]
+        self.arguments = ["serve", project, "--no-browser", *options]
         self.port, self.own_group = 0, own_group
         self.signs_in, self.cookie = signs_in, ""
         self.start()
 
     def start(self):
-        command = [*self.command, "--port", str(self.port)]
-        self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, text=True, start_new_session=self.own_group
-        )
+        arguments = [*self.arguments, "--port", str(self.port)]
+        if Server.fork and not self.own_group:
+            self.process = Server.fork(arguments)
+        else:
+            command = [sys.executable, ROOT / "app.py", *arguments]
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, text=True, start_new_session=self.own_group
+            )
         found = re.search(r"http://\S+:(\d+)/\S*", self.process.stdout.readline())
         assert found, "the server did not start"
         self.link, self.port = found[0], int(found[1])
@@ -87,7 +96,7 @@ class Server:
 
 @contextmanager
 def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         try:
