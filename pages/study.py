@@ -29,6 +29,7 @@ CAPTIONS = {
     "folds": "Number of folds",
     "training": f"Train the models of {SOURCE} on",
     "subset_hours": "Subset: hours each side",
+    "amplitudes": "Amplitudes",
     "shrinkage": "Discriminant: shrinkage",
     "cost": "SVM: cost",
     "rounds": "Boosting: rounds",
@@ -44,6 +45,8 @@ CAPTIONS = {
 OPTION_CAPTIONS = {
     "blocks": "Blocks of time, episodes whole",
     "shuffled": f"Shuffled, as in {SOURCE}",
+    "auto": "Log if heavy-tailed",
+    "linear": f"Linear, as in {SOURCE}",
     "full": "The full record",
     "subset": "The balanced subset",
 }

@@ -1,13 +1,13 @@
 """Score every sample with a model that never saw its fold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tremorlens.analysis.classifiers.estimators import Training
-from tremorlens.analysis.classifiers.features import Projection, fit_projection
+from tremorlens.analysis.classifiers.features import Projection
 from tremorlens.analysis.classifiers.problem import FitProjection, Problem, Scores
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
@@ -94,11 +94,15 @@ def _hold_out(
 
 
 def cluster_everything(
-    model: str, samples: Array, features: str, problem: SeriesProblem, settings: ClassifierSettings
+    model: str,
+    samples: Array,
+    project: Callable[[Array], Projection],
+    problem: SeriesProblem,
+    settings: ClassifierSettings,
 ) -> tuple[Projection, Clusters, Array, Array]:
     """One clustering of the whole record, as the paper fits it, with its levels and memberships."""
     samples = samples[problem.recorded]
-    projection = fit_projection(features, samples)
+    projection = project(samples)
     amplitude, count = problem.amplitude[problem.recorded], problem.cluster_count(settings)
     inputs = ClusterInput(projection(samples), amplitude, count)
     found, levels = fit_clusters(model, inputs, settings)

@@ -1,25 +1,30 @@
 """Scaling and principal components, fitted on training samples and applied to any."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import Array
+from tremorlens.analysis.series.log_scale import to_log
 
 COMPONENTS = 3
 
 
 @dataclass(frozen=True)
 class Projection:
-    """Features are ``samples @ matrix + offset``. ``explained`` holds shares of variance."""
+    """Features are ``to_log(samples, knees) @ matrix + offset``.
+
+    ``explained`` holds shares of variance.
+    """
 
     matrix: Array
     offset: Array
     explained: Array
+    knees: Array | None = None
 
     def __call__(self, samples: Array) -> Array:
-        return samples @ self.matrix + self.offset
+        return to_log(samples, self.knees) @ self.matrix + self.offset
 
 
 def _spread(samples: Array) -> Array:
@@ -45,5 +50,7 @@ def principal_components(samples: Array) -> Projection:
     return Projection((axes / spread).T, -axes @ pca.mean_, pca.explained_variance_ratio_)
 
 
-def fit_projection(features: str, samples: Array) -> Projection:
-    return principal_components(samples) if features == "pca" else scaling(samples)
+def fit_projection(features: str, samples: Array, knees: Array | None = None) -> Projection:
+    """With ``knees``, on log amplitudes."""
+    fit = principal_components if features == "pca" else scaling
+    return replace(fit(to_log(samples, knees)), knees=knees)

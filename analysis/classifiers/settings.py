@@ -1,4 +1,4 @@
-"""The models, the feature sets, and every choice about them. Defaults are the paper's."""
+"""The models, the feature sets, and every choice about them. Most defaults are the paper's."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +17,7 @@ DISTANCES = {"euclidean": 1, "cityblock": 1, "cosine": 2, "correlation": 3}
 CHOICES = {
     "protocol": ("blocks", "shuffled"),
     "training": ("full", "subset", "before-review"),
+    "amplitudes": ("auto", "log", "linear"),
     "distance": tuple(DISTANCES),
     "covariance": ("shared-diagonal", "shared-full", "separate-diagonal", "separate-full"),
 }
@@ -54,6 +55,7 @@ class ClassifierSettings:
 
     ``training="subset"`` trains the paper's six on ``subset_hours`` either side of each onset of
     a rare class. ``training="before-review"`` trains on the labels that events had before review.
+    ``amplitudes="linear"`` is the paper's scale; ``"auto"`` takes logs of heavy-tailed ones.
     ``clusters=None`` means one cluster per class.
     """
 
@@ -61,6 +63,7 @@ class ClassifierSettings:
     folds: int = 5
     training: str = "full"
     subset_hours: float = 18.0
+    amplitudes: str = "auto"
     shrinkage: float = 0.0
     cost: float = 1.0
     rounds: int = 30
@@ -94,6 +97,8 @@ class ClassifierSettings:
         names = ["protocol", "folds", *_USED_BY[model]]
         if model in EVENT_MODELS and self.training != "full":
             names += ["training", "subset_hours"]
+        if model in PAPER_MODELS:
+            names.append("amplitudes")
         return {name: getattr(self, name) for name in names}
 
 

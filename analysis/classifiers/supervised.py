@@ -31,6 +31,7 @@ BINS_PER_BANDWIDTH = 4
 KERNEL_REACH = 5 * BINS_PER_BANDWIDTH
 # With more features, a k-d tree is slower than comparing every pair.
 KD_TREE_FEATURES = 8
+TIE_BREAK = 1e-9
 FOREST_TREES, FOREST_LEAF = 100, 2
 
 
@@ -60,7 +61,22 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
 
 class Tree(TakesWeightedRows, DecisionTreeClassifier):
-    """One decision tree."""
+    """One decision tree. A class that a leaf lacks gets one sample's worth of the parent's share.
+
+    Otherwise a small leaf among paroxysms would rank below the large leaf of quiet time.
+    """
+
+    def predict_proba(self, x: Array, check_input: bool = True) -> Array:
+        tree = self.tree_
+        shares = tree.value[:, 0].copy()
+        for parent, children in enumerate(
+            zip(tree.children_left, tree.children_right, strict=True)
+        ):
+            for child in children if children[0] > 0 else ():  # a parent comes before its children
+                inherited = shares[parent] / (tree.weighted_n_node_samples[child] + 1)
+                shares[child] = np.where(shares[child] > 0, shares[child], inherited)
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares.take(self.apply(x, check_input), axis=0)
 
 
 class Forest(TakesWeightedRows, ExtraTreesClassifier):
@@ -136,6 +152,8 @@ class BoostedTrees(TakesWeightedRows, _Classifier):
 
 
 class Neighbours(_Classifier):
+    """A class with no vote scores almost 0, and least where the neighbours are closest."""
+
     def __init__(self, count: int) -> None:
         self.count = count
 
@@ -149,8 +167,10 @@ class Neighbours(_Classifier):
 
     def predict_proba(self, x: Array) -> Array:
         count = min(self.count, len(self.y_))
-        near = self.y_[self.search_(x, count)[1].reshape(len(x), count)]
-        return np.column_stack([(near == c).mean(axis=1) for c in range(self.y_.max() + 1)])
+        distances, rows = (found.reshape(len(x), count) for found in self.search_(x, count))
+        near, reach = self.y_[rows], distances[:, -1:]
+        votes = np.column_stack([(near == c).mean(axis=1) for c in range(self.y_.max() + 1)])
+        return np.maximum(votes, TIE_BREAK * reach / (1 + reach))
 
 
 class KernelBayes(_Classifier):

@@ -28,10 +28,14 @@ def strip_precedence(sizes: Array, levels: Array, length: int) -> Array:
     return np.lexsort((levels, is_rare, ~is_background))
 
 
-def class_strip(codes: Array, precedence: Array, size: int) -> Array:
-    """One class for every ``size`` samples: of those present, the last in ``precedence``."""
-    starts = np.arange(0, len(codes), size)
-    strip = np.full(len(starts), UNLABELLED)
-    for code in precedence.tolist():
-        strip[np.logical_or.reduceat(codes == code, starts)] = code
-    return strip
+def strip_ranks(codes: Array, precedence: Array) -> Array:
+    """Each sample's place in ``precedence``, from 1; 0 where it has no class."""
+    return np.append(np.argsort(precedence) + 1, 0).astype(np.min_scalar_type(len(precedence)))[
+        codes
+    ]
+
+
+def class_strip(ranks: Array, precedence: Array, size: int) -> Array:
+    """One class for every ``size`` of ``strip_ranks``: of those present, the last in precedence."""
+    highest = np.maximum.reduceat(ranks, np.arange(0, len(ranks), size))
+    return np.r_[UNLABELLED, precedence][highest]

@@ -17,7 +17,9 @@ def filling_figure(window: SeriesExcerpt, background: pd.DataFrame) -> go.Figure
     """The window's last station, measured and filled, with the background behind equation 2."""
     line = window.lines[-1]
     where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6, "showlegend": True}
-    filled, measured = line_traces(line, window.single, **where)
+    parts = [
+        t | {"name": t["meta"] or "measured"} for t in line_traces(line, window.single, **where)
+    ]
     days = np.datetime_as_string(background.time.to_numpy(), "s").tolist()
     trailing = [
         {
@@ -34,7 +36,7 @@ def filling_figure(window: SeriesExcerpt, background: pd.DataFrame) -> go.Figure
     ]
     automatic = {"automargin": True, "fixedrange": True}
     return new_figure(
-        [filled | {"name": "filled"}, measured | {"name": "measured"}, *trailing],
+        [*parts, *trailing],
         xaxis=time_axis(window) | automatic | {"title": {"text": "Time (UTC)"}},
         yaxis=value_axis(line) | automatic | {"title": {"text": titled(line.name, line.unit)}},
     )

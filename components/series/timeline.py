@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from tremorlens.analysis.series.faults import GLITCH
 from tremorlens.analysis.series.log_scale import log_limits
 from tremorlens.components.figures import GRID, INK, MUTED, TEMPLATE, new_figure, plain, translucent
 from tremorlens.components.series import (
@@ -21,23 +22,40 @@ from tremorlens.components.series import (
 )
 from tremorlens.components.series.counts import count_axis, count_bars
 from tremorlens.workflows.events.activity import Counts
-from tremorlens.workflows.series.display import Line, SeriesExcerpt
+from tremorlens.workflows.series.display import FAULT_CELLS, Line, SeriesExcerpt
 
-MARGIN = {"l": 92, "r": 10, "t": 6, "b": 36}
+MARGIN = {"l": 92, "r": 10, "t": 6, "b": 32}
 STRIP_PX = 17
 ROW_GAP_PX = 15  # holds the row's title
-SMALLEST_ROW_PX = 54
+SMALLEST_ROW_PX = 42
 SPACE = "\N{NO-BREAK SPACE}"
-FILLED = "#b48ad6"
+FILLED, FAULT = "#b48ad6", "#0f9d9d"
+# What is left out sets a row's scale only if it fills this share of the view.
+IN_CLOSE_VIEW = 0.01
+# A glitch is short, so its shading is strong.
+FAULT_COLOURS = [CLEAR] + [
+    translucent(FAULT, 0.1 if used else 0.5 if kind == GLITCH else 0.22)
+    for kind, used in filter(None, FAULT_CELLS)
+]
+FAULT_TITLES = {"glitch": "Glitch", "dead": "Dead", "saturated": "Saturated", "marked": "Marked"}
+
+
+def fault_title(kind: str, used: bool) -> str:
+    return f"{FAULT_TITLES[kind]}, {'used' if used else 'left out'}"
 
 
 def line_traces(line: Line, single: bool, **where: Any) -> list[Trace]:
     """What was measured, in ink, over what was filled in, in a paler colour and open markers."""
-    parts = [(line.filled, FILLED, "circle-open", ", filled"), (line.measured, INK, "circle", "")]
+    parts = [
+        (line.filled, FILLED, "circle-open", "filled"),
+        (line.left_out, FAULT, "circle-open", "left out"),
+        (line.measured, INK, "circle", ""),
+    ]
     return [
         {
             "type": "scatter",
-            "name": plain(line.name + ending),
+            "name": plain(f"{line.name}, {part}" if part else line.name),
+            "meta": part,
             "showlegend": False,
             "y": values.astype(np.float32),
             "mode": "lines+markers" if single else "lines",
@@ -45,7 +63,7 @@ def line_traces(line: Line, single: bool, **where: Any) -> list[Trace]:
             "marker": {"size": 4, "symbol": symbol},
             **where,
         }
-        for values, colour, symbol, ending in parts
+        for values, colour, symbol, part in parts
         if values is not None
     ]
 
@@ -60,11 +78,15 @@ def time_axis(window: SeriesExcerpt) -> dict[str, Any]:
     }
 
 
-def value_axis(line: Line) -> dict[str, Any]:
+def value_axis(line: Line, with_left_out: bool = False) -> dict[str, Any]:
     axis = {"nticks": 4, "automargin": False, "zeroline": False, "tickformat": ",~g"}
-    drawn = np.r_[line.measured, () if line.filled is None else line.filled]
+    parts = line.measured, line.filled, line.left_out if with_left_out else None
+    drawn = np.concatenate([part for part in parts if part is not None])
+    drawn = drawn[np.isfinite(drawn)]
     if not (line.log and (drawn > 0).any()):
-        return axis | {"type": "linear"}
+        low, high = (float(drawn.min()), float(drawn.max())) if len(drawn) else (0, 1)
+        margin = 0.06 * (high - low) or 0.1 * abs(high) or 1
+        return axis | {"type": "linear", "range": [low - margin, high + margin]}
     low, high = log_limits(drawn)
     margin = 0.05 * (high - low) or 0.1
     # Plotly's own ticks on a short log axis run into one another.
@@ -75,8 +97,18 @@ def value_axis(line: Line) -> dict[str, Any]:
     return axis | {"type": "log", "range": [low - margin, high + margin], "tickvals": ticks}
 
 
+def _is_close_to_a_fault(line: Line) -> bool:
+    """From afar, one glitch would flatten all else."""
+    if line.left_out is None:
+        return False
+    is_left_out = np.isfinite(line.left_out)
+    # A column that also holds measurements may have one faulty sample among thousands.
+    whole = is_left_out & np.isnan(line.measured)
+    is_loud = line.left_out > np.fmax.reduce(line.measured)
+    return bool((whole & is_loud if is_loud.any() else whole).mean() >= IN_CLOSE_VIEW)
+
+
 def _titles(window: SeriesExcerpt, titles: list[tuple[float, str, str]]) -> Trace:
-    """As a trace, since Plotly lays the page out again for each annotation, at every zoom."""
     (start, end), (heights, texts, sides) = window.span_ns, map(list, zip(*titles, strict=True))
     return {
         "type": "scatter",
@@ -117,13 +149,13 @@ def timeline_figure(
     """Labelled episodes are shaded across every row. ``layout.meta`` says what each cell holds.
 
     ``events`` adds a row of counts for each events data set, above the channels.
-    As plain dicts, since it is sent many times a second; ``go.Figure`` takes them.
+    As plain dicts, since it is sent many times a second; ``go.Figure`` takes them. On screen,
+    ``assets/js/pages/timeline/painter.js`` draws it, and knows only the parts of Plotly used here.
     """
     events = events or {}
     strips_px, count = STRIP_PX * len(window.strips), len(window.lines) + len(events)
     frame_px = MARGIN["t"] + MARGIN["b"]
-    # The counts take their room from the channels, so that the time axis stays in view.
-    row_px = max(SMALLEST_ROW_PX * len(window.lines), height - frame_px - strips_px) / count
+    row_px = max(SMALLEST_ROW_PX, (height - frame_px - strips_px) / count)
     inner = strips_px + row_px * count
     cells = {"x0": instant(window.first_cell_ns + window.cell_ns / 2), "dx": window.cell_ns / 1e6}
     shades = [
@@ -156,8 +188,13 @@ def timeline_figure(
         return f"y{name}"
 
     for row, line in enumerate(window.lines, len(events)):
-        axis = add_row(row, f"<b>{titled(line.name, line.unit)}</b>", value_axis(line))
+        scale = value_axis(line, _is_close_to_a_fault(line))
+        axis = add_row(row, f"<b>{titled(line.name, line.unit)}</b>", scale)
         where = {"x0": instant(window.first_ns), "dx": window.spacing_ns / 1e6, "yaxis": axis}
+        if line.faults is not None:
+            own_px = row_px - ROW_GAP_PX
+            band = {"z": line.faults[None], "y0": rows_px - (row + 1) * row_px + own_px / 2}
+            traces.append(stepped(FAULT_COLOURS) | cells | band | {"dy": own_px, "meta": axis})
         traces += line_traces(line, window.single, **where)
     for row, (name, counts) in enumerate(events.items()):
         scale = count_axis(counts.corrected.sum(axis=1).max(), ticks=3) | {"automargin": False}
@@ -185,9 +222,11 @@ def timeline_figure(
         "firstCell": window.first_cell_ns / 1e6,
         "cell": window.cell_ns / 1e6,
         "single": window.single,
-        "lines": [[line.name, line.unit, line.filled is not None] for line in window.lines],
-        # As JSON text, since Plotly copies a list item by item, several times over.
-        "strips": [[title, str(codes.tolist())] for title, codes in window.strips.items()],
+        "lines": [
+            [line.name, f"y{suffix(n + 2)}"] for n, line in enumerate(window.lines, len(events))
+        ],
+        "strips": [[title, codes.tolist()] for title, codes in window.strips.items()],
+        "faults": [fault_title(*cell) if cell else "" for cell in FAULT_CELLS],
         "counts": [_counts_readout(counts) for counts in events.values()],
         "names": list(legend.names),
         "colours": list(legend.colours),

@@ -15,9 +15,11 @@ ChangeKind = Literal[
     "opinions",
     "predictions",  # a model's probabilities; with no folder, the model's removal
     "sample",  # a blind sample was drawn
+    "overrule",  # a person chose to use a stretch of a station's samples, or to leave it out
     "class-edit",
     "classes",  # the classes changed as a result of something else, such as a decision
     "rename",  # the details hold the data set's former name
+    "forget-source",  # the details hold the source's key
     "undo",
 ]
 

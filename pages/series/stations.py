@@ -73,19 +73,19 @@ def _filling(study: SeriesStudy, log: bool) -> Any:
 
 
 def _components(study: SeriesStudy) -> Any:
-    explained = ready(components, study.dataset).explained
+    explained = ready(components, study).explained
     kept = study.width("pca")
     return card(
         "Principal components",
         graph(variance_figure(explained), "explained-variance", 240),
         hint=f"The first {kept} of {len(explained)} explain {explained[:kept].sum():.1%} of the "
-        "variance of the standardised stations.",
+        f"variance of the standardised {'log ' * study.uses_logs}amplitudes.",
     )
 
 
 def _silhouettes(study: SeriesStudy) -> Any:
     stations = [study.dataset.channels[station] for station in (study.pair * 2)[:2]]
-    scores = ready(preparation.silhouette_table, study.dataset, stations)
+    scores = ready(preparation.silhouette_table, study.dataset, stations, study.settings.amplitudes)
     return graph(silhouette_figure(scores), "silhouettes", 240)
 
 

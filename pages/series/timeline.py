@@ -1,6 +1,6 @@
 """Timeline: tremor under its labels and the models' classes; relabel spans, review suspect ones.
 
-The layout is a frame. ``assets/timeline*.js`` fill it from ``server/routes/timeline.py``,
+The layout is a frame. ``assets/js/pages/timeline/`` fill it from ``server/routes/timeline.py``,
 so that zooming and key presses never wait for a callback.
 """
 
@@ -38,6 +38,7 @@ from tremorlens.workflows.context import current_project
 from tremorlens.workflows.events.activity import Counts, count_events, recorded_span
 from tremorlens.workflows.events.periods import fitting_period, span_of_nanoseconds
 from tremorlens.workflows.series.dataset import to_nanoseconds
+from tremorlens.workflows.series.faults import station_faults
 
 USUAL_ROWS = 5
 MOST_COUNT_BARS, MOST_COUNT_CLASSES = 400, 8
@@ -132,6 +133,12 @@ def _training(view: View[Series], study: SeriesStudy) -> Any:
     return html.P([advice, "the plot to label a span, or ", first, "."], className="soft")
 
 
+def _key(view: View[Series], study: SeriesStudy) -> list[Any]:
+    key = [*class_chips(study), html.Span("filled gap", className="filled-key")]
+    fault = html.Span("station fault", className="fault-key")
+    return [*key, fault] if station_faults(view.dataset) else key
+
+
 def _picker(name: str, options: dict[str, str], values: list[str]) -> html.Details:
     choices = html.Div(ticks(f"timeline-{name}", options, values), className="picker-list")
     summary = html.Summary(name.capitalize(), className="button")
@@ -155,22 +162,19 @@ def layout(view: View[Series]) -> list[Any]:
         "moment": to_nanoseconds(view.text("start")) / 1e6 if _is_moment(view) else None,
         "classes": list(zip(classes.codes, classes.names, classes.colours, strict=True)),
         "labelled": study.labelled,
+        "channels": dataset.channels,
     }
     models = {model: MODEL_TITLES[model] for model, _ in study.keys(MODELS, ["pca"])}
     catalogues = {name: name for name in _catalogues(view)}
     whole = overview_figure(window(study, (grid.start_ns, grid.end_ns), [], {}))
-    plot = html.Div(
-        [html.Div(className="timeline-plot"), save_buttons("timeline")], className="figure-box"
-    )
+    plot = html.Div(html.Div(className="timeline-plot"), className="figure-box")
     overview = dcc.Graph(
         figure=whole, config={"staticPlot": True, "responsive": True}, style={"height": 34}
     )
     top = [
         html.Div(className="timeline-zoom"),
-        html.Div(
-            [*class_chips(study), html.Span("filled gap", className="filled-key")],
-            className="timeline-key",
-        ),
+        html.Div(_key(view, study), className="timeline-key"),
+        save_buttons("timeline"),
     ]
     main = [
         html.Div(top, className="timeline-top"),
@@ -178,7 +182,11 @@ def layout(view: View[Series]) -> list[Any]:
         html.Div([overview, html.Div(className="timeline-brush")], className="timeline-overview"),
         html.Div(className="timeline-actions"),
     ]
-    side = [html.Div(section(_training, view, study)), html.Div(className="timeline-suspects")]
+    side = [
+        html.Div(section(_training, view, study)),
+        html.Div(className="timeline-suspects"),
+        html.Div(className="timeline-faults"),
+    ]
     return [
         page_header(
             "Timeline",
@@ -194,9 +202,11 @@ def layout(view: View[Series]) -> list[Any]:
         html.Div(
             [
                 html.Section(main, className="panel"),
-                html.Aside(side, className="panel", **{"aria-label": "Suspect spans"}),
+                html.Aside(
+                    side, className="panel", **{"aria-label": "Suspect spans and station faults"}
+                ),
             ],
-            className="timeline" if study.labelled else "timeline unlabelled",
+            className="timeline",
             key=uuid4().hex,  # a new element each time, so that the script sets it up again
             **{"data-timeline": json.dumps(setup)},
         ),
@@ -207,7 +217,7 @@ def on_paper(view: View[Series]) -> Any:
     figure = figure_for(view)
     hint = "The labels, and the classes that the trained models give, over the channels."
     drawn = graph(figure, "timeline", figure["layout"]["height"])
-    return card("Timeline", toolbar(*class_chips(study_of(view))), drawn, hint=hint)
+    return card("Timeline", toolbar(*_key(view, study_of(view))), drawn, hint=hint)
 
 
 def register(app: Dash) -> None:

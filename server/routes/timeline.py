@@ -6,7 +6,9 @@ from typing import Any
 import pandas as pd
 from flask import Blueprint, request
 
+from tremorlens.analysis.series.faults import GLITCH
 from tremorlens.components.figures import packed
+from tremorlens.components.series.timeline import fault_title
 from tremorlens.pages.page import View
 from tremorlens.pages.series.timeline import figure_for
 from tremorlens.pages.study import features_of, study_of
@@ -56,6 +58,37 @@ def review() -> dict[str, Any]:
         "stamp": study.stamp,
         "labelled": study.labelled,
     }
+
+
+@blueprint.get("/timeline/faults")
+def faults() -> dict[str, Any]:
+    """Of many, those are listed that a person is likeliest to overrule."""
+    series = _view().dataset
+    table = series.faults()
+    order = table.assign(glitch=table.kind == GLITCH, length=table.end - table.start)
+    order = order.sort_values(["overruled", "glitch", "length"], ascending=False)
+    listed = table.loc[order.index[:MOST_LISTED].sort_values()]
+    rows = [row | {"title": fault_title(row["kind"], row["used"])} for row in _rows(listed)]
+    return {"faults": rows, "count": len(table), "hasOverrules": bool(series.overrules)}
+
+
+@blueprint.post("/timeline/overrule")
+def overrule() -> dict[str, Any]:
+    series = _view().dataset
+    match request.get_json():
+        case {"reviewer": str(reviewer), "undo": True}:
+            if not series.undo_overrule(reviewer):
+                raise InputError("You have no choice about a fault to undo.")
+        case {
+            "reviewer": str(reviewer),
+            "span": [str(start), str(end)],
+            "use": bool(use),
+            "stations": list(stations),
+        }:
+            series.overrule(start, end, use=use, reviewer=reviewer, stations=[*map(str, stations)])
+        case _:
+            raise InputError("Expected a reviewer, a span, its stations and whether to use it.")
+    return {}
 
 
 @blueprint.post("/timeline/clusters")

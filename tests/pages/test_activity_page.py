@@ -111,7 +111,7 @@ def test_timeline_shows_the_counts(page, url):
     page.locator("summary", has_text="Counts").click()
     page.get_by_label("small", exact=True).check()
     plot = page.locator(".timeline-plot")
-    expect(plot).to_contain_text("small (events per day)")
+    expect(plot).to_have_accessible_name(re.compile(r"small \(events per day\)"))
     heights = plot.evaluate("p => p.data.filter(t => t.type == 'bar').flatMap(t => t.y)")
     assert sum(heights) == 60
     x, y = middle_of(plot)

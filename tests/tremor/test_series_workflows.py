@@ -166,10 +166,15 @@ def test_a_single_spike_is_visible_at_every_zoom(tmp_path):
     values = np.random.default_rng(0).random(262_944).round(2)
     values[200_001] = 5000
     series = unlabelled(tmp_path, values)
-    grid, study = series.stored.grid, series.study()
+    series.save_version("before")
+    grid, with_glitch = series.stored.grid, series.at("before").study()
+    series.overrule(series.times[0], series.times[-1], use=True, reviewer="ana")
+    overruled = series.study()
     for reach in (2, 50, 3001, 60_000, 400_000):
         span = tuple(grid.start_ns + (200_001 + side * reach) * grid.step_ns for side in (-1, 1))
-        drawn = window(study, span, [0], {}).lines[1].measured
+        lines = (window(study, span, [0], {}).lines[1] for study in (with_glitch, overruled))
+        assert np.nanmax(next(lines).left_out) == 5000
+        drawn = next(lines).measured
         assert drawn.max() == 5000
         assert len(drawn) < 2000
 

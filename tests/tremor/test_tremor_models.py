@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from tremorlens.analysis.classifiers.estimators import Training
 from tremorlens.analysis.classifiers.evaluation import cross_validate
 from tremorlens.analysis.classifiers.features import fit_projection
-from tremorlens.analysis.classifiers.history import history_features
+from tremorlens.analysis.classifiers.history_features import Scales, history_features
 from tremorlens.analysis.classifiers.merging import merge
 from tremorlens.analysis.classifiers.problem import match_classes
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
@@ -149,15 +149,23 @@ def test_a_held_out_sample_affects_neither_scaling_nor_components(features):
         assert np.allclose(first.table[others], second.table[others])
 
 
-def test_history_never_reads_the_future():
+@pytest.mark.parametrize("scales", [Scales(1, 2), Scales(7, 12)])
+def test_history_never_reads_the_future(scales):
     values = sample(4000, features=3)[0] - [0, 0, 1.5]  # one channel is not an amplitude
     values[500:700, 0] = values[1200:1210] = np.nan
-    whole = history_features(values, [0, 1], 600)
+    whole = history_features(values, [0, 1, 2], 600, scales)
     assert np.isfinite(whole).all()
-    for now in (10, 650, 2501):
-        np.testing.assert_allclose(
-            history_features(values[:now], [0, 1], 600), whole[:now], atol=1e-5
-        )
+    for now in (1, 8, 10, 650, 2501):
+        so_far = history_features(values[:now], [0, 1, 2], 600, scales)
+        np.testing.assert_allclose(so_far, whole[: -(-now // scales.tick)], atol=1e-5)
+
+
+def test_history_takes_its_scales_from_the_shortest_episodes():
+    labels = np.zeros(100_000, int)
+    labels[1000:9000], labels[[*range(20_000, 20_120), *range(50_000, 50_120)]] = 1, 2
+    assert Scales.of(labels) == Scales(tick=10, episode=12)
+    assert Scales.of(labels[::40]) == Scales(tick=1, episode=3)
+    assert Scales.of(labels[:10_000]) == Scales(tick=5, episode=200)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sklearn.preprocessing import scale
 from tremorlens.analysis.classifiers.features import principal_components
 from tremorlens.analysis.classifiers.folds import block_folds, shuffled_folds
 from tremorlens.analysis.errors import AnalysisError
-from tremorlens.analysis.series.envelope import class_strip, envelope, strip_precedence
+from tremorlens.analysis.series.envelope import class_strip, envelope, strip_precedence, strip_ranks
 from tremorlens.analysis.series.episodes import around_onsets, detect, runs
 from tremorlens.analysis.series.network import combine_stations, regress, trailing_quartiles
 from tremorlens.data.simulated.tremor import simulate_tremor
@@ -142,4 +142,7 @@ def test_no_reduction_loses_a_peak_a_gap_or_a_short_episode(at, size):
     assert np.nanargmax(reduced) // 2 == at // size
     assert np.nanmax(reduced) == 99
     assert np.isnan(reduced[-1])
-    assert np.flatnonzero(class_strip(codes, np.array([0, 1]), size)).tolist() == [at // size]
+    order = np.array([0, 1])
+    assert np.flatnonzero(class_strip(strip_ranks(codes, order), order, size)).tolist() == [
+        at // size
+    ]

@@ -25,6 +25,7 @@ class StudyOptions(TypedDict, total=False):
     folds: int
     training: Literal["full", "subset"]
     subset_hours: float
+    amplitudes: Literal["auto", "log", "linear"]
     shrinkage: float
     cost: float
     rounds: int

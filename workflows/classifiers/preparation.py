@@ -19,26 +19,29 @@ CLUSTER_COUNTS = range(2, 9)
 @result(version=VERSION)
 def regression_table(dataset: SeriesDataset, reference: int) -> pd.DataFrame:
     """Each station as a straight line of the reference station, on measured samples only."""
+    usable = dataset.usable_values()
     rows = [
-        (name, *regress(dataset.values[:, reference], values), np.isnan(values).mean())
-        for name, values in zip(dataset.channels, dataset.values.T, strict=True)
+        (name, *regress(usable[:, reference], values), np.isnan(values).mean())
+        for name, values in zip(dataset.channels, usable.T, strict=True)
     ]
     return pd.DataFrame(rows, columns=["Station", "R", "Slope", "Offset", "Missing"])
 
 
 def background_table(dataset: SeriesDataset, station: int) -> pd.DataFrame:
     """The trailing median and interquartile range that equation 2 uses for a station, by day."""
-    median, spread = background(dataset.values[:, station], dataset.step_s)
+    median, spread = background(dataset.usable_values()[:, station], dataset.step_s)
     days = dataset.times[:: samples_in(DAY_S, dataset.step_s)]
     return pd.DataFrame({"time": days, "median": median, "iqr": spread})
 
 
-def silhouette_table(dataset: SeriesDataset, stations: Sequence[str] = ()) -> pd.DataFrame:
+def silhouette_table(
+    dataset: SeriesDataset, stations: Sequence[str] = (), amplitudes: str = "auto"
+) -> pd.DataFrame:
     """The mean silhouette of k-means against the number of clusters, for each feature set."""
-    return _silhouettes(SeriesStudy.of(dataset, stations))
+    return _silhouettes(SeriesStudy.of(dataset, stations, amplitudes=amplitudes))
 
 
-@result(version=VERSION, inputs=lambda study: study.pair, slow=True)
+@result(version=VERSION, inputs=lambda study: (study.pair, study.settings.amplitudes), slow=True)
 def _silhouettes(study: SeriesStudy) -> pd.DataFrame:
     from tremorlens.analysis.classifiers.unsupervised import silhouettes
 

@@ -1,7 +1,7 @@
 """The classifiers of a series: its stations, feature sets and clusterings."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from typing import Any
@@ -11,9 +11,8 @@ import numpy as np
 from tremorlens.analysis.classifiers.features import (
     Projection,
     fit_projection,
-    principal_components,
 )
-from tremorlens.analysis.classifiers.problem import FitProjection, Scores, match_classes
+from tremorlens.analysis.classifiers.problem import Scores, match_classes
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import (
     CLUSTERING,
@@ -24,6 +23,7 @@ from tremorlens.analysis.classifiers.settings import (
     ClassifierSettings,
 )
 from tremorlens.analysis.series import Array
+from tremorlens.analysis.series.log_scale import is_heavy_tailed, knee_of
 from tremorlens.analysis.series.network import typical_stations
 from tremorlens.data.errors import InputError
 from tremorlens.workflows.classifiers.axes import Axis, suits_log
@@ -138,8 +138,21 @@ class SeriesStudy(Study):
             return [f"PC{number + 1}" for number in range(self.width(features))]
         return self.column_names(features)
 
-    def projection(self, features: str) -> FitProjection:
-        return partial(fit_projection, features)
+    @property
+    def uses_logs(self) -> bool:
+        """Whether the models are given log amplitudes."""
+        chosen = self.settings.amplitudes
+        return _has_heavy_tails(self.dataset) if chosen == "auto" else chosen == "log"
+
+    def _knees(self, names: Sequence[str]) -> Array | None:
+        if not self.uses_logs:
+            return None
+        # The average is in interquartile ranges, and signed. Components stay as they are.
+        knees = {AVERAGE: 1.0} | dict(zip(self.dataset.channels, _knees(self.dataset), strict=True))
+        return np.array([knees.get(name, np.nan) for name in names])
+
+    def projection(self, features: str) -> Callable[[Array], Projection]:
+        return partial(fit_projection, features, knees=self._knees(self.column_names(features)))
 
     def width(self, features: str) -> int:
         return min(3, len(self.column_names(features)))
@@ -157,15 +170,15 @@ class SeriesStudy(Study):
         if name == AVERAGE and name not in dataset.channels:
             return Axis(name, AVERAGE_UNIT, network.average, False)
         if name in (names := self.feature_names("pca")) and name not in dataset.channels:
-            projected = components(dataset)(network.filled)[:, names.index(name)]
+            projected = components(self)(network.filled)[:, names.index(name)]
             return Axis(name, "standardised", projected, False)
         station = dataset.channel(name)
-        values = (dataset.values if measured_only else network.filled)[:, station]
+        values = (dataset.usable_values() if measured_only else network.filled)[:, station]
         return Axis(name, dataset.units[station], values, log and suits_log(values))
 
-    def plane_projection(self, x: Axis, y: Axis) -> FitProjection:
+    def plane_projection(self, x: Axis, y: Axis) -> Callable[[Array], Projection]:
         """A log axis changes only the view."""
-        return self.projection("pair")
+        return partial(fit_projection, "pair", knees=self._knees([x.name, y.name]))
 
     def prominence(self) -> Array:
         return self.problem.amplitude
@@ -185,10 +198,14 @@ class SeriesStudy(Study):
     def cross_validate(self, models: Sequence[str], features: str) -> list[Scores]:
         if features != "history":
             return super().cross_validate(models, features)
-        from tremorlens.analysis.classifiers import history  # slow to load
+        # Slow to load.
+        from tremorlens.analysis.classifiers.history import cross_validate_history
+        from tremorlens.analysis.classifiers.history_features import Scales, history_features
 
-        table = history.history_features(self.dataset.values, self.pair, self.dataset.step_s)
-        return [history.cross_validate_history(table, self.problem, self.settings)]
+        dataset, scales = self.dataset, Scales.of(self.problem.labels)
+        stations = list(dict.fromkeys([*self.pair, *station_order(dataset)]))
+        table = history_features(dataset.usable_values(), stations, dataset.step_s, scales)
+        return [cross_validate_history(table, scales, self.problem, self.settings)]
 
     def column_classes(self, model: str, trained: Trained) -> Array:
         if (levels := trained[1].levels) is None:
@@ -235,11 +252,21 @@ def _class_levels(study: SeriesStudy) -> Array:
 @result(version=VERSION)
 def station_order(dataset: SeriesDataset) -> list[int]:
     """Channels, those that best stand for the network first."""
-    return typical_stations(dataset.values, dataset.network().average)
+    return typical_stations(dataset.usable_values(), dataset.network().average)
 
 
-@result(version=VERSION, slow=True)
-def components(dataset: SeriesDataset) -> Projection:
+@result()
+def _knees(dataset: SeriesDataset) -> Array:
+    return np.array([knee_of(channel) for channel in dataset.usable_values().T])
+
+
+@result()
+def _has_heavy_tails(dataset: SeriesDataset) -> bool:
+    channels = zip(dataset.usable_values().T, _knees(dataset), strict=True)
+    return any(is_heavy_tailed(channel) for channel, knee in channels if np.isfinite(knee))
+
+
+@result(version=VERSION, inputs=lambda study: study.uses_logs, slow=True)
+def components(study: SeriesStudy) -> Projection:
     """Principal components of the whole record. Cross-validation fits its own in each fold."""
-    network = dataset.network()
-    return principal_components(network.filled[np.isfinite(network.average)])
+    return study.projection("pca")(study.samples("pca")[study.problem.recorded])

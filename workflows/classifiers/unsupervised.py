@@ -8,6 +8,7 @@ import pandas as pd
 from tremorlens.analysis.classifiers.settings import CLUSTERING
 from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.episodes import runs
+from tremorlens.analysis.series.log_scale import from_log
 from tremorlens.data.errors import InputError
 from tremorlens.data.store.records import Operation, as_one_step
 from tremorlens.workflows.classifiers.series_study import SeriesStudy
@@ -25,13 +26,17 @@ def _centres(study: SeriesStudy, model: str, features: str) -> tuple[pd.DataFram
     from tremorlens.analysis.classifiers.evaluation import cluster_everything
 
     projection, found, levels, memberships = cluster_everything(
-        model, study.samples(features), features, study.problem, study.settings
+        model, study.samples(features), study.projection(features), study.problem, study.settings
     )
     names = study.feature_names(features)
     scale = np.ones(len(names)) if features == "pca" else np.diag(projection.matrix)
     sizes = np.bincount(memberships.argmax(axis=1), minlength=len(levels))
     table = {"Cluster": np.arange(1, len(levels) + 1), "Samples": sizes, "Median level": levels}
-    table |= {f"Centre, {n}": found.centres[:, i] / scale[i] for i, n in enumerate(names)}
+    knees = None if features == "pca" else projection.knees
+    centres = from_log(found.centres / scale, knees)
+    table |= {f"Centre, {n}": centres[:, i] for i, n in enumerate(names)}
+    if knees is not None:
+        names = [n if np.isnan(knee) else f"ln {n}" for n, knee in zip(names, knees, strict=True)]
     if found.mixing is not None and found.covariances is not None:
         table["Mixing weight"] = found.mixing
         covariances = found.covariances / np.outer(scale, scale)

@@ -33,15 +33,18 @@ _room_until_trim: dict[Path, float] = {}
 
 
 class Cache:
-    """The results computed from a data set as it was after one import."""
+    """The results computed from a data set as it was after one import.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    Results under one ``variant`` are never taken for those under another.
+    """
+
+    def __init__(self, folder: Path, variant: tuple[int, ...] = ()) -> None:
+        self.folder, self.variant = folder, variant
         self.memory = Memory()
         self.marked_at: dict[tuple[str, str], float] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cache, (self.folder,)
+        return Cache, (self.folder, self.variant)
 
 
 @dataclass(frozen=True)

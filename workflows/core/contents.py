@@ -63,8 +63,8 @@ class ImportRecord:
 
 
 class DatasetContents:
-    """The contents stay those of ``segments`` until ``reload``, while decisions and classes follow
-    the store. So a request that is being answered never sees the rows change under it.
+    """The contents stay those of ``segments`` and ``overrules`` until ``reload``, while decisions
+    and classes follow the store. So a request never sees the rows change under it.
     """
 
     kind: ClassVar[str]
@@ -79,15 +79,22 @@ class DatasetContents:
         self.store, self.record, self.version = store, record, version
         self.root = store.path.parent
         self.reader = reader or HistoryReader(store, record.id, version)
-        self.segments: list[Change] = self.changes().segments
+        changes = self.changes()
+        self.segments, self.overrules = changes.segments, changes.overrules
         self._per_import: dict[str, Any] = {}
 
     def reload(self) -> None:
         """Take up the imports that have been made or undone since, and a new name."""
         if not self.version:
             self.record = self._entry()
-        if (segments := self.changes().segments) != self.segments:
-            self.segments, self._per_import = segments, {}
+        if not self.is_current():
+            changes = self.changes()
+            self.segments, self.overrules = changes.segments, changes.overrules
+            self._per_import = {}
+
+    def is_current(self) -> bool:
+        changes = self.changes()
+        return (changes.segments, changes.overrules) == (self.segments, self.overrules)
 
     def _entry(self) -> DatasetRecord:
         for record in dataset_records(self.store):
@@ -106,7 +113,7 @@ class DatasetContents:
     @property
     def live(self) -> Self:
         """The data set as it is now, even if this is a saved version of it."""
-        if self.version or self.changes().segments != self.segments:
+        if self.version or not self.is_current():
             return type(self)(self.store, self._entry())
         return self
 
@@ -118,12 +125,13 @@ class DatasetContents:
         if count >= len(self.segments):
             return self
         earlier = type(self)(self.store, self.record, self.version, self.reader)
-        earlier.segments = self.segments[:count]
+        earlier.segments, earlier.overrules = self.segments[:count], self.overrules
         return earlier
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A job opens the same segments, whatever has been imported since it was asked for."""
-        return _reopened, (type(self), self.store.path, self.record, self.version, self.segments)
+        contents = self.segments, self.overrules
+        return _reopened, (type(self), self.store.path, self.record, self.version, *contents)
 
     def history(self) -> History:
         return self.reader.history()
@@ -153,7 +161,8 @@ class DatasetContents:
 
     @per_import
     def cache(self) -> Cache:
-        return Cache(self.root / CACHE / self.folders[-1].name)
+        variant = tuple(change.number for change in self.overrules)
+        return Cache(self.root / CACHE / self.folders[-1].name, variant)
 
     @per_import
     def notes(self) -> Cache:
@@ -197,7 +206,8 @@ def _reopened(
     record: DatasetRecord,
     version: Version | None,
     segments: list[Change],
+    overrules: list[Change],
 ) -> DatasetContents:
     dataset = kind(Store(store), record, version)
-    dataset.segments = segments
+    dataset.segments, dataset.overrules = segments, overrules
     return dataset

@@ -95,7 +95,7 @@ class ProjectFolder:
         known = self._newest.get(key)
         reader = None
         if known is not None and known.version == version:
-            if known.record == record and known.segments == known.changes().segments:
+            if known.record == record and known.is_current():
                 return known
             reader = known.reader
         fresh = self._kinds[record.kind](self.store, record, version, reader)

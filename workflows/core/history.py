@@ -46,6 +46,11 @@ class Changes:
         """The imports that make up the data set's contents."""
         return self.standing(*CONTENT_KINDS)
 
+    @cached_property
+    def overrules(self) -> list[Change]:
+        """The choices about which samples the analyses may read."""
+        return self.standing("overrule")
+
     @property
     def imports(self) -> list[Change]:
         """Every import, of opinions and predictions too, whether it stands or not."""

@@ -100,8 +100,9 @@ class Result(Generic[Parameters, Value]):
     def _shelf(self, arguments: Arguments) -> Entry[Value]:
         declared = self._declared
         inputs = declared.inputs(*arguments) if declared.inputs else arguments[1:]
-        key = digest([self._compute.__module__, declared.version, inputs])
-        return Entry(arguments[0].cache, f"{self._name}-{key}", ANY_LABELS, declared.on_disk)
+        cache = arguments[0].cache
+        key = digest([self._compute.__module__, declared.version, inputs, *cache.variant])
+        return Entry(cache, f"{self._name}-{key}", ANY_LABELS, declared.on_disk)
 
     def _labels(self, arguments: Arguments) -> str:
         labels = self._declared.labels

@@ -52,7 +52,7 @@ def onset_question(
     first, last = period_bounds(start, end)
     times = series.times.astype("datetime64[us]")
     span = slice(np.searchsorted(times, first), np.searchsorted(times, last, "right"))
-    times, values, labels = times[span], series.values[span], series.labels()[span]
+    times, values, labels = times[span], series.usable_values()[span], series.labels()[span]
     if len(times) < 4:
         raise InputError(f"The period holds too little. “{series.name}” has {series.summary()}.")
     step_hours = series.step_s / 3600

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -28,6 +29,7 @@ from tremorlens.workflows.core.output import write_output
 from tremorlens.workflows.core.predictions import NO_ROW, Keys
 from tremorlens.workflows.core.progress import report_progress
 from tremorlens.workflows.core.results import no_inputs, result
+from tremorlens.workflows.series import faults
 from tremorlens.workflows.series.state import SeriesState
 
 if TYPE_CHECKING:
@@ -130,6 +132,59 @@ class SeriesDataset(Dataset):
         """
         index = pd.DatetimeIndex(self.times, tz="UTC", name="time")
         return pd.DataFrame(self.values, index, list(self.channels), copy=True)
+
+    def usable_values(self) -> Array:
+        """``values`` as the models read them: with gaps in place of the stations' faults."""
+        return faults.usable_values(self)
+
+    def faults(self) -> pd.DataFrame:
+        """List the stretches in which a station does not measure the ground.
+
+        Returns
+        -------
+        DataFrame
+            ``station``, ``start``, ``end`` and ``kind``: ``glitch``, ``dead``, ``saturated``, or
+            ``marked`` by a person. ``used`` says whether the models read the stretch, and
+            ``overruled`` whether a person chose that.
+        """
+        return faults.fault_table(self)
+
+    def overrule(
+        self, start: Moment, end: Moment, *, use: bool, reviewer: str, stations: Sequence[str] = ()
+    ) -> None:
+        """Let the models read a span although it looks like a fault, or keep it from them.
+
+        Parameters
+        ----------
+        start, end
+            The span holds ``start`` but not ``end``. A time with no zone is in UTC.
+        use
+            Whether the models read it.
+        reviewer
+            Who decides.
+        stations
+            By default, all.
+        """
+        span_ns = to_nanoseconds(start), to_nanoseconds(end)
+        self.check_targets(Operation("unsure", reviewer, spans_ns=(span_ns,)))
+        named = [stations] if isinstance(stations, str) else stations or self.channels
+        names = [self.channels[self.channel(name)] for name in named]
+        faults.add_overrule(self, names, span_ns, use, reviewer)
+
+    def undo_overrule(self, reviewer: str) -> bool:
+        """Take back a reviewer's latest ``overrule``.
+
+        Parameters
+        ----------
+        reviewer
+            Whose choice to take back. Nobody can undo another's.
+
+        Returns
+        -------
+        bool
+            False if the reviewer has none left.
+        """
+        return faults.undo_overrule(self, reviewer)
 
     def network(self) -> Network:
         """The network average, and every channel with its gaps filled from it."""
@@ -273,12 +328,12 @@ class SeriesDataset(Dataset):
         return []
 
 
-@result(slow=lambda dataset: dataset.values.size > QUICK_VALUES, lasting=True)
+@result(version=2, slow=lambda dataset: dataset.values.size > QUICK_VALUES, lasting=True)
 def _network(dataset: SeriesDataset) -> Network:
     from tremorlens.analysis.series.network import combine_stations
 
     report_progress("Combining the stations")
-    return combine_stations(dataset.values, dataset.step_s)
+    return combine_stations(dataset.usable_values(), dataset.step_s)
 
 
 @result(

@@ -15,6 +15,7 @@
  * @property {{ l: number, r: number, b: number }} margin
  * @property {number} revision
  * @property {boolean} labelled
+ * @property {string[]} channels
  * @property {[code: string, name: string, colour: string][]} classes
  */
 
@@ -39,6 +40,14 @@
  * @property {boolean} labelled
  * @property {number} revision
  * @property {string} stamp
+ */
+
+/**
+ * From server/routes/timeline.py.
+ * @typedef {object} Faults
+ * @property {{ station: string, start: number, end: number, title: string, overruled: boolean }[]} faults
+ * @property {number} count
+ * @property {boolean} hasOverrules
  */
 
 export {};

@@ -1,10 +1,12 @@
 // Timeline's plot: zooming, panning and selecting. The server draws each view.
 import { queryWith, setParams } from "../../lib/address.js";
 import { api } from "../../lib/api.js";
-import { plotlyLoaded } from "../../lib/dash.js";
 import { el, fill, find } from "../../lib/dom.js";
 import { tellError } from "../../lib/messages.js";
 import { nextFrame } from "../../lib/timing.js";
+import { offerFigure } from "../../saving/figures.js";
+import { plotlyFigure } from "../../saving/plotly-figure.js";
+import { Painter } from "./painter.js";
 import { Readout } from "./readout.js";
 import { iso } from "./times.js";
 
@@ -57,10 +59,14 @@ export class Plot {
     /** @type {Span} */
     this.span = setup.span;
     this.plot = find(".timeline-plot", root);
+    this.painter = new Painter(this.plot);
     this.box = find(".figure-box", root);
     this.brush = find(".timeline-brush", root);
     this.box.append(this.band, this.marks, this.cursor, this.values);
 
+    offerFigure(find(".save-buttons", root), () =>
+      this.drawn ? plotlyFigure(/** @type {PlotElement} */ (this.plot)) : null,
+    );
     this.plot.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.plot.onpointerdown = (event) => this.drag(event);
     this.plot.onpointermove = (event) => this.read(event);
@@ -253,10 +259,8 @@ export class Plot {
     /** @type {PlotlyFigure} */
     const figure = await api(`timeline/figure?${query}`);
     const readout = new Readout(figure, step);
-    await plotlyLoaded();
-    const layout = { ...figure.layout, meta: null, width };
-    await Plotly.react(this.plot, figure.data, layout, { staticPlot: true });
-    // Asking the page for its size now would make it lay the new plot out an extra time.
+    this.painter.paint(figure, width);
+    Object.assign(this.plot, figure); // where Plotly keeps them, and saving looks for them
     this.drawn = { span, width, height: figure.layout.height, readout };
     this.mark();
     requestAnimationFrame(() => {

@@ -1,5 +1,6 @@
 // The values and classes under the pointer, read from the figure that is drawn.
 import { el, soft } from "../../lib/dom.js";
+import { numbersOf } from "./painter.js";
 import { stamp } from "./times.js";
 
 /**
@@ -10,18 +11,15 @@ import { stamp } from "./times.js";
  * @property {boolean} single
  * @property {number} firstCell
  * @property {number} cell
- * @property {[name: string, unit: string, hasFilled: boolean][]} lines
- * @property {[title: string, positionsAsJson: string][]} strips
+ * @property {[name: string, axis: string][]} lines
+ * @property {[title: string, positions: number[]][]} strips The class of each cell.
+ * @property {string[]} faults What each value of a bar of faults means.
  * @property {{ period: string, edges: number[], names: string[], values: number[][] }[]} counts
  * @property {string[]} names
  * @property {string[]} colours
  */
 
 const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
-
-/** @param {string} base64 */
-const floats = (base64) =>
-  new Float32Array(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer);
 
 /**
  * @param {string} name
@@ -30,9 +28,6 @@ const floats = (base64) =>
 const row = (name, value) => el("div", {}, soft(name), value);
 
 export class Readout {
-  /** @type {Float32Array[] | undefined} */
-  #decoded;
-
   /**
    * @param {PlotlyFigure} figure
    * @param {number} step The time between samples.
@@ -41,10 +36,7 @@ export class Readout {
     /** @type {Meta} */
     this.meta = layout.meta;
     this.step = step;
-    /** @type {number[][]} The class of each cell, strip by strip. */
-    this.strips = this.meta.strips.map(([, positions]) => JSON.parse(positions));
-    /** @type {string[]} */
-    this.encoded = data.slice(2, -1).flatMap(({ y }) => y.bdata ?? []); // counts are plain lists
+    this.traces = data;
   }
 
   /**
@@ -58,14 +50,14 @@ export class Readout {
       Math.floor((from - firstCell) / cell),
       Math.ceil((to - firstCell) / cell),
     ];
-    return [...new Set(this.strips[0].slice(first, last))];
+    return [...new Set(this.meta.strips[0][1].slice(first, last))];
   }
 
   /** @param {number} time */
   classRows(time) {
     const { firstCell, cell, strips, names, colours } = this.meta;
-    return strips.map(([title], strip) => {
-      const position = this.strips[strip][Math.floor((time - firstCell) / cell)] ?? -1;
+    return strips.map(([title, positions]) => {
+      const position = positions[Math.floor((time - firstCell) / cell)] ?? -1;
       if (position < 0) return row(title, "none");
       const style = `--chip: ${colours[position]}`;
       return row(title, el("span", { class: "chip", style }, names[position]));
@@ -81,20 +73,24 @@ export class Readout {
     });
   }
 
-  /** @param {number} column */
-  valueRows(column) {
-    this.#decoded ??= this.encoded.map(floats);
-    const each = this.meta.single ? 1 : 2;
-    const peaks = this.#decoded.map((trace) => {
-      const values = trace.subarray(column * each, (column + 1) * each);
-      return values.length ? Math.max(...values) : Number.NaN;
-    });
-    let trace = 0;
-    return this.meta.lines.map(([name, , hasFilled]) => {
-      const filled = hasFilled ? peaks[trace++] : Number.NaN;
-      const measured = peaks[trace++];
-      if (!Number.isNaN(measured)) return row(name, digits.format(measured));
-      return row(name, Number.isNaN(filled) ? "gap" : `${digits.format(filled)} filled`);
+  /**
+   * @param {number} column
+   * @param {number} time
+   */
+  valueRows(column, time) {
+    const { single, lines, faults, firstCell, cell } = this.meta;
+    const each = single ? 1 : 2;
+    return lines.flatMap(([name, axis]) => {
+      const [value = "gap"] = ["", "left out", "filled"].flatMap((part) => {
+        const trace = this.traces.find(({ yaxis, meta }) => yaxis === axis && meta === part);
+        const peak = Math.max(
+          ...(trace ? numbersOf(trace.y) : []).slice(column * each, (column + 1) * each),
+        );
+        return Number.isFinite(peak) ? [`${digits.format(peak)} ${part}`] : [];
+      });
+      const bar = this.traces.find(({ meta }) => meta === axis);
+      const fault = bar && faults[numbersOf(bar.z)[Math.floor((time - firstCell) / cell)]];
+      return fault ? [row(name, value), row("", fault)] : [row(name, value)];
     });
   }
 
@@ -109,7 +105,7 @@ export class Readout {
       el("strong", {}, `${stamp(at)} UTC`),
       ...this.classRows(single ? at : time),
       ...this.countRows(time),
-      ...this.valueRows(column),
+      ...this.valueRows(column, time),
       el("small", { class: "soft" }, samples > 1 ? `Peaks of ${samples} samples` : ""),
     ];
   }

@@ -6,6 +6,7 @@ import { api } from "../../lib/api.js";
 import { dataOf } from "../../lib/dom.js";
 import { messageOf, tell, tellError } from "../../lib/messages.js";
 import { redraw } from "../../shell/router.js";
+import { FaultList } from "./faults.js";
 import { Panels } from "./panels.js";
 import { Plot } from "./plot.js";
 import { readTime, stamp } from "./times.js";
@@ -42,6 +43,7 @@ export class Session {
     this.note = new NoteBox(dataset);
     this.panels = new Panels(root, this.setup, this.note.input);
     this.plot = new Plot(root, this.setup, (span) => this.select(span));
+    this.faults = new FaultList(root, this.setup, this.plot, (span) => this.select(span));
     for (const [side, input] of this.panels.edges.entries()) {
       input.onchange = () => this.moveEdge(side, input.value);
     }

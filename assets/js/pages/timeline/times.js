@@ -40,3 +40,45 @@ export function readTime(text) {
   }
   return ms;
 }
+
+const DAY_MS = 864e5;
+const STEPS_MS = [
+  ...[0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1e3),
+  ...[1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((minutes) => minutes * 6e4),
+  ...[1, 2, 7, 14].map((days) => days * DAY_MS),
+];
+const STEPS_MONTHS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200];
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+/**
+ * Round times for an axis. A tick's second line is given only where it changes.
+ * @param {number[]} span
+ * @param {number} most
+ * @returns {[time: number, first: string, second: string][]}
+ */
+export function timeTicks([start, end], most) {
+  const rough = (end - start) / most;
+  const step = STEPS_MS.find((ms) => ms >= rough);
+  const months = STEPS_MONTHS.find((count) => count * 30.4 * DAY_MS >= rough) ?? 2400;
+  const monthOf = (/** @type {Date} */ date) => date.getUTCFullYear() * 12 + date.getUTCMonth();
+  const from = Math.floor(step ? start / step : monthOf(new Date(start)) / months);
+  const times = Array.from({ length: Math.ceil(most) + 2 }, (_, at) =>
+    step ? (from + at) * step : Date.UTC(2000, (from + at) * months - 2000 * 12),
+  );
+  let before = "";
+  return times
+    .filter((time) => time >= start && time <= end)
+    .map((time) => {
+      const date = new Date(time);
+      const [month, year] = [MONTHS[date.getUTCMonth()], `${date.getUTCFullYear()}`];
+      const day = `${date.getUTCDate()} ${month}`;
+      let lines = months < 12 ? [month, year] : [year, ""];
+      if (step) {
+        const clock = date.toISOString().slice(11, step < 1e3 ? 21 : step < 6e4 ? 19 : 16);
+        lines = step < DAY_MS ? [clock, `${day} ${year}`] : [day, year];
+      }
+      const second = lines[1] === before ? "" : lines[1];
+      before = lines[1];
+      return [time, lines[0], second];
+    });
+}
