@@ -1,5 +1,6 @@
 """The HTML document that holds the app, with its scripts and style sheets."""
 
+import json
 import mimetypes
 import re
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from dash import Dash
-from flask import Flask
+from flask import Flask, Response, request
 
 ASSETS = Path(__file__).parents[1] / "assets"
 # These come before the other style sheets, which override them.
@@ -20,9 +21,10 @@ TYPES = {
 DOCUMENT = """<!DOCTYPE html>
 <html lang="en"><head>{%metas%}<title>{%title%}</title>
 <link rel="icon" href="data:image/svg+xml,ICON">
-<script src="assets/js/theme.js"></script>
-{%css%}PRELOADS</head>
+{%css%}SCRIPTS</head>
 <body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body></html>"""
+VERSION = "v"
+YEAR_S = 365 * 24 * 3600
 POLYFILL = re.compile(r'<script src="[^"]*/deps/polyfill@[^"]*"></script>')
 
 
@@ -33,18 +35,32 @@ def style_sheets() -> list[Path]:
 
 
 def _address(path: Path) -> str:
-    return f"assets/{path.relative_to(ASSETS).as_posix()}"
+    return f"./assets/{path.relative_to(ASSETS).as_posix()}"
+
+
+def _versioned(path: Path) -> str:
+    """An address that changes with the file, so the browser need not ask whether it has."""
+    return f"{_address(path)}?{VERSION}={path.stat().st_mtime_ns}"
+
+
+def _keep_versioned(response: Response) -> Response:
+    is_asset = request.path.startswith("/assets/")
+    if is_asset and VERSION in request.args and response.status_code == 200:
+        response.headers["Cache-Control"] = f"private, max-age={YEAR_S}"
+    return response
 
 
 def _document() -> str:
     # A linked icon would be asked for again whenever the address changes: at every key press.
     icon = quote((ASSETS / "logo.svg").read_bytes())
-    # Without these the browser would find the modules one level of imports at a time.
-    preloads = [
-        f'<link rel="modulepreload" href="{_address(module)}">'
-        for module in sorted(ASSETS.glob("js/*/**/*.js"))
+    modules = {_address(module): _versioned(module) for module in sorted(ASSETS.glob("js/**/*.js"))}
+    head = [
+        f'<script src="{modules.pop("./assets/js/theme.js")}"></script>',
+        f'<script type="importmap">{json.dumps({"imports": modules})}</script>',
+        # Without these the browser would find the modules one level of imports at a time.
+        *(f'<link rel="modulepreload" href="{address}">' for address in modules.values()),
     ]
-    return DOCUMENT.replace("PRELOADS", "".join(preloads)).replace("ICON", icon)
+    return DOCUMENT.replace("SCRIPTS", "".join(head)).replace("ICON", icon)
 
 
 class Frontend(Dash):
@@ -61,10 +77,11 @@ class Frontend(Dash):
             index_string=_document(),
             assets_folder=str(ASSETS),
             include_assets_files=False,
-            external_stylesheets=[_address(sheet) for sheet in style_sheets()],
-            external_scripts=["assets/vendor/regenerator-runtime.js"],
+            external_stylesheets=[_versioned(sheet) for sheet in style_sheets()],
+            external_scripts=[_versioned(ASSETS / "vendor/regenerator-runtime.js")],
             **options,
         )
+        server.after_request(_keep_versioned)
         self.renderer = 'import("./assets/js/main.js");'
 
     def interpolate_index(self, scripts: str = "", **parts: str) -> str:

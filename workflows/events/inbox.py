@@ -1,6 +1,7 @@
 """The new events, parted into sure ones to accept in bulk, blind checks, and doubtful ones."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -32,9 +33,15 @@ def _suggestions(dataset: EventsDataset, ranked: RankedLabels) -> Suggestions:
     return suggestions_for(dataset, state)
 
 
-def with_suggestions(dataset: EventsDataset, ranked: RankedLabels) -> RankedLabels:
-    """The ranked labels, with the suggestions that the Inbox shows for the new events."""
-    if ranked.for_new or ranked.ranking is None or not ranked.state.new.any():
+def with_suggestions(
+    dataset: EventsDataset, ranked: RankedLabels, shown: Sequence[int] | None = None
+) -> RankedLabels:
+    """The ranked labels, with the suggestions that the Inbox shows for the new events.
+
+    They can take seconds, so they are left out if none of the ``shown`` rows is new.
+    """
+    is_new = ranked.state.new if shown is None else ranked.state.new[list(shown)]
+    if ranked.for_new or ranked.ranking is None or not is_new.any():
         return ranked
     return _with(ranked, _suggestions(dataset, ranked))
 

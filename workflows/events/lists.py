@@ -40,6 +40,11 @@ class Query:
     measure: str = ""
     limits: tuple[float, float] = NO_LIMITS
 
+    @property
+    def uses_suggestions(self) -> bool:
+        """Whether the suggestions for new events decide what is listed, or in what order."""
+        return bool(self.suggested) or self.sort in ("score", "suggested")
+
 
 Rows = Callable[[EventsDataset, RankedLabels, Query], np.ndarray]
 

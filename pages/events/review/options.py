@@ -79,6 +79,8 @@ def ranked_labels_of(view: View[Events], query: Query) -> RankedLabels:
 
 
 def recent_labels_of(view: View[Events], query: Query, row: int | None = None) -> RankedLabels:
-    """For Review, which must not wait: ``LiveRanking.recent``, with the Inbox's suggestions."""
+    """For Review, which must not wait: ``LiveRanking.recent``, with the suggestions it needs."""
     ranked = view.dataset.ranking.recent(query.method, query.threshold, row)
-    return with_suggestions(view.dataset, ranked)
+    if query.uses_suggestions:
+        return with_suggestions(view.dataset, ranked)
+    return with_suggestions(view.dataset, ranked, [] if row is None else [row])

@@ -11,6 +11,7 @@ from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.events.assignments import OFFERED
 from tremorlens.workflows.events.dataset import EventsDataset
 from tremorlens.workflows.events.findings import follow_up
+from tremorlens.workflows.events.inbox import with_suggestions
 from tremorlens.workflows.events.lists import LISTS, listed
 from tremorlens.workflows.events.measured_event import measurement_text
 from tremorlens.workflows.events.ranked import RankedLabels
@@ -72,6 +73,8 @@ def next_rows(
     rows = (
         dataset.assignments.assign(reviewer, unseen, *place) if chosen.shared and place else unseen
     )
+    if not blind:
+        ranked = with_suggestions(dataset, ranked, [*rows[:OFFERED], *again])
     filters = (query.label, query.suggested, query.text.strip(), query.measure, *query.times)
     when_empty = chosen.when_empty
     if any(filters) and not blind:
