@@ -20,12 +20,12 @@ from tremorlens.data.store.versions import read_versions
 from tremorlens.pages.last_settings import remember_settings
 from tremorlens.pages.page import Page, View, link, tell_corrections
 from tremorlens.pages.saved_tables import version_of
-from tremorlens.pages.waiting import section
+from tremorlens.pages.waiting import result_or_progress, sections_drawn
 from tremorlens.workflows.context import current_project
 from tremorlens.workflows.core.access import signed_in
 
 KIND_NAMES = {"events": "events", "series": "series", "earthquakes": "earthquakes"}
-STORES = ("route", "navigate", "message", "dataset", "content", "shown")
+STORES = ("route", "navigate", "message", "dataset", "content", "shown", "fill", "filled")
 WHAT_TO_IMPORT = {
     "events": "a catalogue of labelled events, with their waveforms",
     "series": "a table of tremor or other channels over time",
@@ -187,7 +187,7 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
         content = notice(f"This project has no data set “{params['dataset']}”.", "warning")
         record = None
     else:
-        content = section(_content, page, record, params, route.get("reviewer", ""))
+        content = result_or_progress(_content, page, record, params, route.get("reviewer", ""))
         if record in saved:
             live = current_project().dataset(wanted[0]).live.name
             back = html.A("Back to today's labels", href=link(page.path, live), className="button")
@@ -205,6 +205,14 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
     return content, _navigation(page, records), shown["dataset"], shown, names
 
 
+def _fill(request: dict[str, Any], recent: list[str] | None) -> dict[str, Any]:
+    """The present content of the sections that waited for a job."""
+    with sections_drawn() as drawn:
+        _route(request, recent)
+    asked = {name: drawn[name] for name in request["sections"] if name in drawn}
+    return {"at": request["at"], "sections": asked}
+
+
 def register(app: Dash) -> None:
     app.layout = layout
     app.callback(
@@ -217,6 +225,12 @@ def register(app: Dash) -> None:
         State("recent", "data"),
         prevent_initial_call=True,
     )(_route)
+    app.callback(
+        Output("filled", "data"),
+        Input("fill", "data"),
+        State("recent", "data"),
+        prevent_initial_call=True,
+    )(_fill)
 
     def in_browser(name: str, *wiring: Any, on_load: bool = False) -> None:
         function = ClientsideFunction("shell", name)
@@ -227,6 +241,7 @@ def register(app: Dash) -> None:
     shown = State("shown", "data")
     in_browser("content", Output("page", "children"), Input("content", "data"), shown)
     in_browser("shown", Input("page", "children"), shown)
+    in_browser("filled", Input("filled", "data"))
     in_browser("message", Input("message", "data"))
     in_browser("paramChanged", Input(control, "value"), State(control, "id"))
     for page in all_pages():

@@ -1,6 +1,8 @@
 """Show a result if it is cached, and its progress if it is not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 from dash import html
@@ -14,6 +16,8 @@ from tremorlens.workflows.core.jobs import Job
 Value = TypeVar("Value")
 Parameters = ParamSpec("Parameters")
 
+_drawn: ContextVar[dict[str, Any]] = ContextVar("drawn")
+
 
 class Pending(Exception):
     def __init__(self, job: Job) -> None:
@@ -26,7 +30,7 @@ def ready(
     """Call a function, if every slow result that it uses is kept.
 
     Otherwise a job computes the missing one and this raises Pending, which the nearest ``section``,
-    or the page as a whole, shows as a progress bar. The page is drawn again when the job ends.
+    or the page as a whole, shows as a progress bar. That part is drawn again when the job ends.
     """
     tried = set()
     while True:
@@ -44,14 +48,47 @@ def ready(
         task.run()  # the job has just ended, or it could not write to the cache
 
 
-def section(build: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """A part of a page, or in its place a progress bar or the reason why it cannot be shown."""
+def result_or_progress(build: Callable[..., Any], *args: Any) -> Any:
+    """What ``build`` gives, or in its place a progress bar or the reason why it cannot be shown."""
     try:
-        return build(*args, **kwargs)
+        return build(*args)
     except Pending as pending:
         return job_panel(pending.job)
     except USER_ERRORS as error:
         return notice(str(error), "warning")
+
+
+def section(
+    build: Callable[..., Any], *args: Any, meanwhile: Callable[[Any], Any] = lambda status: status
+) -> Any:
+    """A part of a page that may wait for a job. When the job ends, only this part is drawn again.
+
+    Parameters
+    ----------
+    build
+        Called with ``args``. It names the part, so use it for one part of a page only.
+    meanwhile
+        Makes the part from its progress bar or its warning, if it has more to show without the job.
+    """
+    name, waits = f"section-{build.__module__}.{build.__name__}".replace(".", "-"), False
+    try:
+        content = build(*args)
+    except Pending as pending:
+        content, waits = meanwhile(job_panel(pending.job)), True
+    except USER_ERRORS as error:
+        content = meanwhile(notice(str(error), "warning"))
+    _drawn.get({})[name] = content
+    return html.Div(content, id=name, className="section") if waits else content
+
+
+@contextmanager
+def sections_drawn() -> Iterator[dict[str, Any]]:
+    """Gather the content of each ``section`` that is made within, by its name."""
+    token = _drawn.set({})
+    try:
+        yield _drawn.get()
+    finally:
+        _drawn.reset(token)
 
 
 def job_panel(job: Job) -> html.Div:

@@ -27,7 +27,7 @@ from tremorlens.pages.study import (
     study_link,
     study_of,
 )
-from tremorlens.pages.waiting import ready, section
+from tremorlens.pages.waiting import ready, result_or_progress
 from tremorlens.workflows import InputError
 from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.api.series import Series
@@ -183,7 +183,7 @@ def layout(view: View[Series]) -> list[Any]:
         html.Div(className="timeline-actions"),
     ]
     side = [
-        html.Div(section(_training, view, study)),
+        html.Div(result_or_progress(_training, view, study)),
         html.Div(className="timeline-suspects"),
         html.Div(className="timeline-faults"),
     ]

@@ -120,3 +120,22 @@ def test_the_sidebar_keeps_to_the_data_set_in_use(page, serve, events, tmp_path)
     sidebar_link(page, "Review").click()
     held[0].continue_()
     expect(page.locator("#review")).to_have_attribute("data-dataset", "other")
+
+
+def test_a_finished_job_fills_in_its_part_and_leaves_the_zoom(page, serve, events):
+    def still_running(route):
+        if page.locator(".section [data-job]").count():
+            route.fulfill(json={"state": "running", "stage": "", "share": None})
+        else:
+            route.continue_()
+
+    page.route("**/jobs/*", still_running)
+    page.goto(f"{serve(events.root).url}clusters")
+    plot = page.locator("#cluster-map .js-plotly-plot:has(.main-svg)")
+    plot.evaluate("(plot) => Plotly.relayout(plot, { 'xaxis.range': [0, 0.25] })")
+    page.get_by_label("Clusters").fill("5")  # typed, and not yet entered
+    page.unroute("**/jobs/*")
+    expect(page.locator("#mismatches-table [row-index='0']").first).to_be_attached()
+    assert plot.evaluate("(plot) => plot.layout.xaxis.range") == [0, 0.25]
+    expect(page.get_by_label("Clusters")).to_have_value("5")
+    expect(page.get_by_label("Clusters")).to_be_focused()

@@ -26,13 +26,14 @@ function standIn({ namespace, props }) {
 }
 
 /**
- * A page's content with its graphs held back. Call drawInTurns once it is on the page.
+ * A page's or a section's content with its graphs held back. Call drawInTurns once it is on the page.
  * @param {unknown} content
  * @param {boolean} isRedraw Figures that are on screen then change in place, without a blank.
+ * @param {string} section Its id, if this is not the whole page.
  */
-export function holdFigures(content, isRedraw) {
+export function holdFigures(content, isRedraw, section = "") {
   let count = 0;
-  waiting = [];
+  if (!section) waiting = [];
 
   /** @type {(node: unknown) => unknown} */
   const visit = (node) => {
@@ -42,7 +43,7 @@ export function holdFigures(content, isRedraw) {
       const { children } = node.props;
       return children ? { ...node, props: { ...node.props, children: visit(children) } } : node;
     }
-    const place = `figure-place-${count++}`;
+    const place = `figure-place-${section}${count++}`;
     const stays = isRedraw && document.querySelector(`#${place} .js-plotly-plot`);
     if (!stays) waiting.push({ place, graph: node });
     const children = stays ? [node] : standIn(node);

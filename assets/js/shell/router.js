@@ -5,6 +5,7 @@ import { clientside, html } from "../lib/dash.js";
 import { find, on } from "../lib/dom.js";
 import { tell } from "../lib/messages.js";
 import { Signal } from "../lib/signal.js";
+import { painted } from "../lib/timing.js";
 import { checkConnection, connectionChanged, connectionProblem } from "./connection.js";
 import { drawInTurns, holdFigures } from "./figure-turns.js";
 
@@ -41,25 +42,45 @@ export let shown = {
  */
 export const paramChanged = new Signal();
 
+/**
+ * Gives the id of a section that was drawn again because its job ended.
+ * @type {Signal<string>}
+ */
+export const sectionFilled = new Signal();
+
+/** @type {{ at: number, sections: string[] } | null} */
+let filling = null;
 let hasFailed = false;
 let slowTimer = 0;
 
 export const isLoading = () => document.body.classList.contains("loading");
+export const isFilling = () => filling !== null;
 
 /** @param {{ pathname: string }} address */
 const pathOf = ({ pathname }) => pathname.slice(pathname.lastIndexOf("/") + 1);
 
+const presentRoute = () => ({
+  path: pathOf(location),
+  query: location.search.slice(1),
+  reviewer: reviewer(),
+  at: performance.now(),
+});
+
 /** Draw the page that the address bar names. */
 export function redraw() {
   document.body.classList.add("loading");
-  const route = {
-    path: pathOf(location),
-    query: location.search.slice(1),
-    reviewer: reviewer(),
-    at: performance.now(),
-  };
-  dash_clientside.set_props("route", { data: route });
+  filling = null;
+  dash_clientside.set_props("route", { data: presentRoute() });
   checkIfSlow();
+}
+
+/**
+ * Draw these sections again, and leave the rest of the page as the user has it.
+ * @param {string[]} sections Their ids, which `section` in pages/waiting.py gives them.
+ */
+export function fillIn(sections) {
+  filling = { ...presentRoute(), sections };
+  dash_clientside.set_props("fill", { data: filling });
 }
 
 /** @param {string} address */
@@ -101,7 +122,8 @@ function showFailure(problem) {
 export async function callbackEnded({ output }, { error }) {
   if (!error) return;
   const problem = await checkConnection();
-  if (output.includes("content.data") && isLoading()) showFailure(problem);
+  if (output.includes("filled.data")) redraw();
+  else if (output.includes("content.data") && isLoading()) showFailure(problem);
   else if (problem && !hasFailed) tell(`Not done. ${problem}`, "warning");
 }
 
@@ -170,6 +192,19 @@ clientside("shell", {
     if (page.dataset) setParams({ dataset: page.dataset });
     document.body.classList.remove("loading");
     drawInTurns();
+  },
+
+  /** @param {{ at: number, sections: Record<string, unknown> }} answer */
+  async filled({ at, sections }) {
+    if (filling?.at !== at) return; // the whole page has been drawn since
+    if (filling.sections.some((id) => !(id in sections))) return redraw();
+    for (const [id, content] of Object.entries(sections)) {
+      dash_clientside.set_props(id, { children: holdFigures(content, false, id) });
+    }
+    drawInTurns();
+    await painted();
+    if (filling?.at === at) filling = null;
+    for (const id of Object.keys(sections)) sectionFilled.emit(id);
   },
 
   /**

@@ -1,6 +1,7 @@
 """Activity: events per class over time, above the tremor."""
 
 import datetime as dt
+from functools import partial
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -106,11 +107,17 @@ def _summary(view: View[Events], options: ActivityOptions, counts: Counts) -> st
     return " ".join(sentences)
 
 
-def _plot(view: View[Events], options: ActivityOptions) -> html.Section:
-    counts, series = drawn_counts(view, options), chosen_series(view, options.dates)
-    # The counts do not wait for the tremor. Its progress shows above them.
-    found = section(ready, tremor_of, series, options.dates) if series is not None else None
-    tremor = found if isinstance(found, Tremor) else None
+def _plot_with_tremor(view: View[Events], options: ActivityOptions) -> html.Section:
+    series = chosen_series(view, options.dates)
+    tremor = None if series is None else ready(tremor_of, series, options.dates)
+    return _plot(view, options, tremor=tremor)
+
+
+def _plot(
+    view: View[Events], options: ActivityOptions, status: Any = None, tremor: Tremor | None = None
+) -> html.Section:
+    """The counts do not wait for the tremor. Its ``status`` shows above them."""
+    counts = drawn_counts(view, options)
     cumulative = view.choice("shape", SHAPES) == "cumulative"
     figure = activity_figure(counts, options.zone_name, options.labels, cumulative, tremor)
     drawn = {
@@ -123,7 +130,7 @@ def _plot(view: View[Events], options: ActivityOptions) -> html.Section:
     summary = html.P(_summary(view, options, counts), id="activity-summary")
     parts = [
         html.Div([summary, _shortcuts(view, options.dates.zone)], className="activity-top"),
-        None if tremor else found,
+        status,
         graph(figure, "activity", "var(--plot-height)", id="activity-plot", config=TOOLS),
         dcc.Store(id="activity-drawn", data=drawn),
     ]
@@ -151,7 +158,7 @@ def layout(view: View[Events]) -> list[Any]:
         page_header("Activity", HOW_TO_READ, table, bulletin),
         problem,
         _controls(view, options),
-        _plot(view, options),
+        section(_plot_with_tremor, view, options, meanwhile=partial(_plot, view, options)),
     ]
 
 

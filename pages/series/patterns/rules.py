@@ -1,5 +1,6 @@
 """The calendar and the rules table: a rule lights its days, and a day opens Timeline."""
 
+from contextlib import suppress
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -23,6 +24,7 @@ from tremorlens.pages.page import DATASET, View, go_to, param
 from tremorlens.pages.series.patterns import controls
 from tremorlens.pages.series.patterns.shapes import STILL, WRAPPED, fixed, timeline_link
 from tremorlens.pages.waiting import ready, section
+from tremorlens.workflows import USER_ERRORS
 from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.core.keys import digest
 from tremorlens.workflows.patterns import Patterns
@@ -193,6 +195,9 @@ def _mined(view: View[Series]) -> list[Any]:
 
 
 def calendar_and_rules(view: View[Series], found: Patterns) -> list[html.Section]:
+    if view.text("rule"):  # the calendar shows its windows, so it waits for the rules too
+        with suppress(*USER_ERRORS):
+            ready(find_rules, view.dataset, **controls.chosen(view))
     mined, entries = section(_mined, view), _entries(found)
     is_mined = isinstance(mined, list)
     drawn, words, unlit = _lit(found, entries, view.text("rule") if is_mined else "")
