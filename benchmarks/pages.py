@@ -67,7 +67,8 @@ def visits(browser, folder, scale):
     with Server(folder / "project") as server:
         page.goto(server.url + "classes")
         settle(page)
-        page.wait_for_selector(".main-svg", state="attached")  # Plotly's loading counts in start-up
+        page.hover(".sidebar nav")  # which loads Plotly, once for all pages
+        page.wait_for_selector(".main-svg", state="attached")
         for title, address in addresses(Project.open(folder / "project")):
             first = page.evaluate(VISIT, address)
             page.evaluate(VISIT, "classes")

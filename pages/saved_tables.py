@@ -15,7 +15,8 @@ from tremorlens.pages.page import link
 from tremorlens.workflows.core.dataset import Dataset
 
 MOST_REPEATS = 2000
-"""In a longer table only the first row says what it is for."""
+"""In a longer table only the first row spells out what it is for."""
+REPEATED = "as in row 1"
 
 
 @dataclass(frozen=True)
@@ -55,5 +56,7 @@ def with_origin(frame: pd.DataFrame, dataset: Dataset, origin: Origin) -> pd.Dat
         while name in taken:
             name += "_"
         if fact:
-            frame[name] = fact if len(frame) <= MOST_REPEATS else pd.Series([fact])
+            frame[name] = fact
+            if len(frame) > MOST_REPEATS and len(fact) > len(REPEATED):
+                frame.loc[1:, name] = REPEATED
     return frame

@@ -13,7 +13,6 @@ from uuid import uuid4
 import dash_bootstrap_components as dbc
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from tremorlens.components.figures import CONFIG
 from tremorlens.components.widgets import empty, field, notice
 from tremorlens.data.store.records import DatasetRecord
 from tremorlens.data.store.versions import read_versions
@@ -78,7 +77,7 @@ def layout() -> html.Div:
             html.Aside(sidebar, className="sidebar"),
             html.Main(id="page"),
             html.Div(id="messages", role="status"),
-            html.Div(dcc.Graph(config=CONFIG), hidden=True),  # makes Dash load Plotly at once
+            html.Div(id="plotly-loader", hidden=True),
             *(dcc.Store(id=name) for name in STORES),
             dcc.Store(id="recent", storage_type="session", data=[]),
         ],

@@ -62,7 +62,10 @@ def test_the_browsers_own_functions_are_never_replaced(page, serve, events):
 
 def test_a_page_is_painted_before_its_figures_are_drawn(page, serve, events):
     page.goto(f"{serve(events.root).url}classes")
-    page.wait_for_selector(".main-svg", state="attached")
+    settle(page)
+    assert not page.evaluate("window.Plotly")
+    sidebar_link(page, "Clusters").hover()
+    page.wait_for_function("window.Plotly")
     page.evaluate(
         """window.counts = new Set();
         (function look() {

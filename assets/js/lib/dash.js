@@ -18,7 +18,14 @@ export function clientside(namespace, functions) {
  */
 export const html = (type, props) => ({ namespace: "dash_html_components", type, props });
 
-/** Dash adds Plotly's script after the page has loaded. */
+let isPlotlyAsked = false;
+
+/** Plotly takes long to load, and Review does without it. Dash loads it for the first Graph. */
 export async function plotlyLoaded() {
+  if (!isPlotlyAsked) {
+    isPlotlyAsked = true;
+    const graph = { namespace: "dash_core_components", type: "Graph", props: {} };
+    dash_clientside.set_props("plotly-loader", { children: graph });
+  }
   while (!window.Plotly) await sleep(20);
 }

@@ -1,6 +1,7 @@
 // Dash would draw all of a page's figures before the browser paints any of it. So the page arrives
 // with an empty place for each figure, and they are put in one by one, those in view first.
 import { html, plotlyLoaded } from "../lib/dash.js";
+import { on } from "../lib/dom.js";
 import { painted } from "../lib/timing.js";
 
 /** @typedef {{ place: string, graph: DashComponent }} Turn */
@@ -67,8 +68,11 @@ function draw({ place, graph }) {
   dash_clientside.set_props(place, { children: [{ ...graph, props }] });
 }
 
+// A hand on its way to the sidebar's links will soon want a figure.
+on("pointerover", ".sidebar nav", plotlyLoaded);
+
 export async function drawInTurns() {
-  if (drawing) return;
+  if (drawing || !waiting.length) return;
   drawing = true;
   await plotlyLoaded();
   try {
