@@ -61,6 +61,14 @@ class Confusion:
         return float(ratio(self.accuracy - chance, 1 - chance))
 
     @property
+    def mcc(self) -> float:
+        """The Matthews correlation of all classes. It is 0 if either side has only one."""
+        support, called = self.support.astype(float), self.called.astype(float)
+        squared = float(self.total) ** 2
+        spread = np.sqrt((squared - support @ support) * (squared - called @ called))
+        return float((self.hits.sum() * float(self.total) - support @ called) / (spread or np.inf))
+
+    @property
     def precision(self) -> NDArray[np.float64]:
         return ratio(self.hits, self.called)
 
@@ -164,20 +172,53 @@ def resampled_average_precision(
     Positives and negatives are drawn apart, so no draw lacks either. The draws depend on ``unit``
     and ``positive`` alone, so the results of two models pair up draw by draw.
     """
-    random = np.random.default_rng(0)
-    levels = np.unique(score[positive])
-    # The first threshold, from the top, at which each sample is called positive.
-    step = len(levels) - np.searchsorted(levels, score, side="right")
-    sides = []
+    random, sides = np.random.default_rng(0), []
     for side in (positive, ~positive):
         names, member = np.unique(unit[side], return_inverse=True)
-        shape = (len(names), len(levels) + 1)
-        counts = sparse.csr_array((np.ones(len(member)), (member, step[side])), shape=shape)
-        copies = random.multinomial(len(names), np.full(len(names), 1 / len(names)), size=draws)
-        sides.append((counts.T.tocsr(), copies))
-    results = np.empty(draws)
-    for draw in range(draws):
-        found, alarms = (counts @ copies[draw] for counts, copies in sides)
-        precision = ratio(found.cumsum(), (found + alarms).cumsum())
-        results[draw] = np.nansum(found * precision) / found.sum()
-    return results
+        counts = _counts_by_threshold(score[positive], score[side], member, len(names))
+        sides.append((counts, _copies(random, len(names), draws)))
+    return np.array(
+        [
+            _average_precision(*(counts @ copies[n] for counts, copies in sides))
+            for n in range(draws)
+        ]
+    )
+
+
+def resampled_mean_average_precision(
+    truth: NDArray[np.integer], scores: NDArray[Any], unit: NDArray[Any], draws: int = 500
+) -> NDArray[np.float64]:
+    """The classes' mean average precision when whole units are drawn with replacement.
+
+    A draw that lacks a class takes that class's score on all the samples.
+    """
+    names, member = np.unique(unit, return_inverse=True)
+    copies, by_class = _copies(np.random.default_rng(0), len(names), draws), []
+    for code in np.unique(truth):
+        positive, score = truth == code, scores[:, code]
+        hits, alarms = (
+            _counts_by_threshold(score[positive], score[side], member[side], len(names))
+            for side in (positive, ~positive)
+        )
+        found = [_average_precision(hits @ drawn, alarms @ drawn) for drawn in copies]
+        by_class.append(np.nan_to_num(found, nan=Curve.of(positive, score).average_precision))
+    return np.mean(by_class, axis=0)
+
+
+def _copies(random: np.random.Generator, units: int, draws: int) -> NDArray[np.int64]:
+    """How often each draw takes each unit."""
+    return random.multinomial(units, np.full(units, 1 / units), size=draws)
+
+
+def _counts_by_threshold(
+    thresholds: NDArray[Any], score: NDArray[Any], unit: NDArray[Any], units: int
+) -> sparse.csr_array:
+    """Samples by the first threshold, from the top, at which they are called positive, and unit."""
+    levels = np.unique(thresholds)
+    step = len(levels) - np.searchsorted(levels, score, side="right")
+    return sparse.csr_array((np.ones(len(unit)), (step, unit)), shape=(len(levels) + 1, units))
+
+
+def _average_precision(hits: NDArray[Any], alarms: NDArray[Any]) -> float:
+    precision = ratio(hits.cumsum(), (hits + alarms).cumsum())
+    return float(ratio(np.nansum(hits * precision), hits.sum()))

@@ -13,7 +13,7 @@ from support.small import feature_table
 from tremorlens import Project
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
 from tremorlens.workflows import project
-from tremorlens.workflows.api import earthquakes, events, imports, series
+from tremorlens.workflows.api import earthquakes, events, imports, models, series
 from tremorlens.workflows.events import demo as events_demo
 from tremorlens.workflows.patterns import PatternOptions
 from tremorlens.workflows.rare import ask, forecast
@@ -24,7 +24,7 @@ EVERY_KIND = """classes add_class change_class remove_class undo_class_edit log 
 PUBLIC = {
     Project: """open import_events import_series import_catalog events series catalog dataset
         datasets undo_import rename_dataset delete_dataset backup""",
-    events.Events: f"{EVERY_KIND} outcomes",
+    events.Events: f"{EVERY_KIND} outcomes add_model remove_model",
     series.Series: f"{EVERY_KIND} frame labels episodes decide conflicts",
     earthquakes.Earthquakes: EVERY_KIND,
 }
@@ -67,7 +67,7 @@ def small_demo(tmp_path_factory):
 
 EXAMPLES = [
     example
-    for module in (project, imports, events, series, earthquakes)
+    for module in (project, imports, models, events, series, earthquakes)
     for example in doctest.DocTestFinder().find(module)
     if example.examples
 ]

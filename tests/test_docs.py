@@ -1,6 +1,7 @@
 import re
 
 from support import ROOT
+from tremorlens.workflows.demo import COMPLETE
 
 
 def test_the_api_example_runs(tmp_path, monkeypatch):
@@ -11,6 +12,19 @@ def test_the_api_example_runs(tmp_path, monkeypatch):
     assert names["first"].event_id in (tmp_path / "corrected.csv").read_text("utf-8")
     assert len(names["tables"].mismatches) == 5 and names["figure"].to_json()
     assert all(record.simulated for record in names["project"].records())
+
+
+def test_the_example_compares_an_estimator_on_the_demos_events(simulated_events, monkeypatch):
+    # A smaller demo stands where the example looks for it.
+    monkeypatch.chdir(simulated_events.root.parent)
+    (simulated_events.root.rename("demo") / COMPLETE).touch()
+    [cell] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/classifiers.md").read_text("utf-8"), re.S
+    )
+    names = {}
+    exec(cell, names)
+    means = names["scores"].groupby("model").average_precision.mean()
+    assert set(means.index) == {"svm", "forest", "Logistic", "RBF SVM"} and means.min() > 0.6
 
 
 def test_every_link_leads_somewhere():

@@ -36,7 +36,7 @@ def is_heavy_tailed(values: Array) -> bool:
 
 @dataclass(frozen=True)
 class Standardiser:
-    """Standard scores, with a blank as the mean and wild values pulled in."""
+    """Standard scores, with wild values pulled in. A blank, a constant or a row counter gives 0."""
 
     floors: dict[int, float]
     """For each column whose logarithm is taken, its least positive value."""
@@ -50,10 +50,9 @@ class Standardiser:
         return values
 
     def __call__(self, samples: Array) -> Array:
-        if not self.scales:
-            return np.zeros((len(samples), 1))
-        scores = standard_scores(numbered(self.logged(samples)), self.scales, len(samples))
-        scores = np.nan_to_num(scores).astype(float)
+        scores = np.zeros(samples.shape)
+        varying = standard_scores(numbered(self.logged(samples)), self.scales, len(samples))
+        scores[:, list(map(int, self.scales))] = np.nan_to_num(varying)
         return scores if self.components is None else scores @ self.components
 
 
@@ -68,7 +67,7 @@ def standardise(
     floors = {
         column: float(samples[samples[:, column] > 0, column].min())
         for column, is_log in enumerate(marks)
-        if is_log
+        if is_log and (samples[:, column] > 0).any()
     }
     fitted = Standardiser(floors, {})
     scales = fit_scales(numbered(fitted.logged(samples)), np.zeros(len(samples)))

@@ -58,7 +58,7 @@ class EventProblem(Problem):
             fold[timed] = deal_blocks(block[timed], truth, truth != UNLABELLED, settings.folds)
         return fold
 
-    def resampling_units(self, target: int, settings: ClassifierSettings) -> Array:
+    def resampling_units(self, target: int | None, settings: ClassifierSettings) -> Array:
         block = self.blocks(settings)
         return np.where(block >= 0, block, -1 - self.first_copy)
 

@@ -35,8 +35,8 @@ class Problem(ABC):
         """The labels that supervised models learn from; UNLABELLED for samples that they skip."""
 
     @abstractmethod
-    def resampling_units(self, target: int, settings: ClassifierSettings) -> Array:
-        """Number the groups of samples that a bootstrap for one class draws whole."""
+    def resampling_units(self, target: int | None, settings: ClassifierSettings) -> Array:
+        """Number the groups of samples that a bootstrap for one class, or for all, draws whole."""
 
     @cached_property
     def truth(self) -> Array:

@@ -1,11 +1,11 @@
 """What models would call every point of a plane."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from tremorlens.analysis.classifiers.estimators import Training
+from tremorlens.analysis.classifiers.plane import Plane, Region, grid_scores, occupied_cells
 from tremorlens.analysis.classifiers.problem import FitProjection, Problem
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
@@ -13,79 +13,46 @@ from tremorlens.analysis.classifiers.supervised import Model, fit_supervised
 from tremorlens.analysis.classifiers.unsupervised import ClusterInput, fit_clusters
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.parallel import in_threads
-from tremorlens.analysis.series import UNLABELLED, Array
-from tremorlens.analysis.series.log_scale import log_limits
-
-RESOLUTION = 160
-
-
-@dataclass(frozen=True)
-class Region:
-    """``scores[row, column]`` holds one share per class, or per cluster if it has ``centres``."""
-
-    scores: Array
-    centres: Array | None = None
-    levels: Array | None = None
-
-
-@dataclass(frozen=True)
-class Regions:
-    """``x`` and ``y`` are the edges of the cells. ``refused`` says why a model has no map."""
-
-    x: Array
-    y: Array
-    maps: dict[str, Region]
-    refused: dict[str, str]
-
-
-def axis_points(values: Array, log: bool) -> Array:
-    """Even steps from just below the least value to just above the greatest."""
-    low, high = log_limits(values) if log else (values.min(), values.max())
-    margin = 0.03 * (high - low) or 0.5
-    steps = np.linspace(low - margin, high + margin, RESOLUTION + 1)
-    return 10**steps if log else steps
+from tremorlens.analysis.series import UNLABELLED
 
 
 def decision_regions(
     models: Mapping[str, Model],
-    plane: Array,
-    log: tuple[bool, bool],
-    project: FitProjection,
+    plane: Plane,
+    project: FitProjection | None,
     problem: Problem,
     settings: ClassifierSettings,
-) -> Regions:
-    """Fit on the samples of ``plane`` (two columns). ``project`` must scale each on its own."""
-    known = problem.recorded & np.isfinite(plane).all(axis=1)
-    if not known.any():
-        raise AnalysisError("Nothing has a value on both of these axes.")
-    samples, taught = plane[known], problem.taught(settings)[known]
-    projection = project(samples)
-    x, y = (axis_points(values, on) for values, on in zip(samples.T, log, strict=True))
-    middles = np.column_stack([(edges[1:] + edges[:-1]) / 2 for edges in (x, y)])
-    mesh = projection(np.column_stack([part.ravel() for part in np.meshgrid(*middles.T)]))
-    scaled, used = projection(samples), taught != UNLABELLED
-    training = Training(scaled[used], taught[used])
+) -> dict[str, Region | str]:
+    """Each model's region, or why it has none. ``project`` must scale each axis on its own."""
+    projection = project(plane.samples) if project else np.asarray
+    scaled, ticks = projection(plane.samples), projection(plane.middles)
+    taught, occupied = problem.taught(settings)[plane.known], occupied_cells(plane)
+    training = Training(scaled[taught != UNLABELLED], taught[taught != UNLABELLED])
     if isinstance(problem, SeriesProblem):
-        inputs = ClusterInput(scaled, problem.amplitude[known], problem.cluster_count(settings))
-    maps, refused = {}, {}
+        amplitude, count = problem.amplitude[plane.known], problem.cluster_count(settings)
+        inputs = ClusterInput(scaled, amplitude, count)
 
-    def region(model: Model) -> Region:
-        shape = (RESOLUTION, RESOLUTION, -1)
+    def fit(model: Model) -> Region:
         if isinstance(model, str) and model in CLUSTERING:
             found, levels = fit_clusters(model, inputs, settings)
-            sides = zip(found.centres.T, projection(middles).T, middles.T, strict=True)
+            sides = zip(found.centres.T, ticks.T, plane.middles.T, strict=True)
             centres = np.column_stack([np.interp(*side) for side in sides])
-            return Region(found.membership(mesh).reshape(shape), centres, levels)
+            scores = grid_scores(found.membership, ticks, occupied)
+            return plane.region(scores, centres=centres, levels=levels)
         if len(training.present) < 2:
             raise AnalysisError("Needs labels of two classes or more.")
         scorer = fit_supervised(model, training, settings, problem.classes)
-        return Region(scorer(mesh).reshape(shape).astype(np.float32))
+        return plane.region(grid_scores(scorer, ticks, occupied))
 
-    def draw(name: str) -> None:
+    def region(model: Model) -> Region | str:
         try:
-            maps[name] = region(models[name])
+            return fit(model)
         except AnalysisError as error:
-            refused[name] = str(error)
+            return str(error)
+        except Exception:
+            # Someone's estimator may be built for all their features, or for named ones.
+            if isinstance(model, str):
+                raise
+            return "It cannot learn from two columns."
 
-    in_threads(draw, models)
-    return Regions(x, y, maps, refused)
+    return dict(zip(models, in_threads(region, models.values()), strict=True))

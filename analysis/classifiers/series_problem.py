@@ -50,5 +50,7 @@ class SeriesProblem(Problem):
             return np.where(self.subset(settings), self.truth, UNLABELLED)
         return self.truth
 
-    def resampling_units(self, target: int, settings: ClassifierSettings) -> Array:
+    def resampling_units(self, target: int | None, settings: ClassifierSettings) -> Array:
+        if target is None:
+            return folds.time_blocks(self.labels, self.step_s, settings.folds)
         return folds.resampling_units(self.labels, target, self.step_s, settings.folds)

@@ -3,32 +3,35 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
-from tremorlens.analysis.classifiers.settings import PAPER_MODELS
+from tremorlens.analysis.classifiers.plane import Region
 from tremorlens.analysis.series import Array
 from tremorlens.components.figures import INK, MUTED, class_symbol, new_figure, plain
-from tremorlens.components.series import CLEAR, MODEL_TITLES, Legend, Trace, caption, suffix, titled
+from tremorlens.components.series import CLEAR, Legend, Trace, caption, model_title, suffix, wrapped
 from tremorlens.workflows.classifiers.axes import Axis
 
-if TYPE_CHECKING:
-    from tremorlens.analysis.classifiers.regions import Regions
-
 OPACITIES = (0.05, 0.42)
-SIDE = 3
+GAP = 0.016
+# Large markers stand out from a region of their own colour.
+OUTLINE = {"line": {"color": INK, "width": 0.5}}
+# About so many characters of a title fit across a figure as wide as the page.
+PANEL_CHARACTERS = 144
 
 
 def sample_traces(
-    x: Axis, y: Axis, shown: Array, labels: Array, times: Array, legend: Legend, size: float
+    x: Axis, y: Axis, shown: Array, labels: Array, keys: Array, legend: Legend, size: float
 ) -> list[Trace]:
-    """One trace per class. Each point's ``customdata`` is its time."""
+    """One trace per class. Each point's ``customdata`` is its key: a time or an event's id."""
     traces = []
     for code in np.unique(labels[shown]).tolist():
         own = shown[labels[shown] == code]
+        is_time = keys.dtype.kind == "M"
+        names = np.datetime_as_string(keys[own], "s", "UTC") if is_time else keys[own]
         marker = {"color": legend.colour(code), "symbol": class_symbol(max(code, 0)), "size": size}
         traces.append(
             {
@@ -37,19 +40,21 @@ def sample_traces(
                 "name": legend.name(code),
                 "x": x.values[own].astype(np.float32),
                 "y": y.values[own].astype(np.float32),
-                "customdata": np.datetime_as_string(times[own], "s", "UTC"),
-                "marker": marker | {"opacity": 0.75},
+                "customdata": names.tolist(),
+                "text": [*map(plain, names)],
+                "marker": marker | {"opacity": 0.85} | (OUTLINE if size > 5 else {}),
                 "legendgroup": str(code),
-                "hovertemplate": f"{legend.name(code)}, %{{customdata}}<br>{plain(x.name)} "
+                "hovertemplate": f"{legend.name(code)}, %{{text}}<br>{plain(x.name)} "
                 f"%{{x:.3~r}}, {plain(y.name)} %{{y:.3~r}}<extra></extra>",
             }
         )
     return traces
 
 
-def _axis(side: Axis, titled_here: bool = True) -> dict[str, Any]:
+def _axis(side: Axis, titled_here: bool = True, characters: int = 50) -> dict[str, Any]:
     scale = {"type": "log", "minorloglabels": "complete"} if side.log else {}
-    title = {"text": titled(side.name, side.unit) if titled_here else ""}
+    words = f"{side.name} ({side.unit})" if side.unit else side.name
+    title = {"text": wrapped(words, characters) if titled_here else ""}
     return scale | {"title": title, "zeroline": False, "nticks": 6, "showticklabels": titled_here}
 
 
@@ -89,8 +94,46 @@ def _picture(scores: Array, mapping: Array, legend: Legend, shaded: bool) -> str
     return f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
 
 
+def flagged_trace(x: Axis, y: Axis, rows: Array, size: float) -> Trace:
+    """A ring round each event whose label is likely to be wrong."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "likely mislabel",
+        "x": x.values[rows].astype(np.float32),
+        "y": y.values[rows].astype(np.float32),
+        "marker": {"symbol": "circle-open", "size": size + 5, "color": INK, "opacity": 0.8},
+        "legendgroup": "flagged",
+        "hoverinfo": "skip",
+    }
+
+
+def panel_grid(count: int) -> tuple[int, int]:
+    """The rows and columns of so many panels."""
+    columns = 3 if count in (5, 6, 9) else min(count, 4)
+    return -(-count // columns), columns
+
+
+def _ends(side: Axis, edges: Array) -> list[float]:
+    ends: list[float] = (np.log10(edges[[0, -1]]) if side.log else edges[[0, -1]]).tolist()
+    return ends
+
+
+def _centres_trace(centres: Array, mapping: Array, legend: Legend) -> Trace:
+    return {
+        "x": centres[:, 0],
+        "y": centres[:, 1],
+        "mode": "markers",
+        "marker": {"symbol": "x", "size": 11, "color": INK, "line": {"color": "#fff", "width": 1}},
+        "name": "cluster centre",
+        "legendgroup": "centres",
+        "text": [legend.name(code) for code in mapping],
+        "hovertemplate": "Centre of %{text}: %{x:.3~r}, %{y:.3~r}<extra></extra>",
+    }
+
+
 def regions_figure(
-    regions: "Regions",
+    regions: Mapping[str, Region | str],
     x: Axis,
     y: Axis,
     samples: list[Trace],
@@ -98,38 +141,45 @@ def regions_figure(
     legend: Legend,
     shaded: bool = True,
 ) -> go.Figure:
-    """Every model's map on shared axes. ``mappings`` gives each clustering's classes."""
-    models = [model for model in PAPER_MODELS if model in regions.maps or len(regions.maps) > SIDE]
-    rows = max(1, -(-len(models) // SIDE))
-    traces, notes, pictures, layout = [], [], [], {}
-    (left, right), (bottom, top) = ends = [
-        (np.log10(points[[0, -1]]) if side.log else points[[0, -1]]).tolist()
-        for side, points in ((x, regions.x), (y, regions.y))
-    ]
-    for number, model in enumerate(models):
-        (row, column), name = divmod(number, SIDE), suffix(number)
+    """A panel for each model, on shared axes. ``mappings`` gives each clustering's classes."""
+    rows, columns = panel_grid(len(regions))
+    titles = {
+        model: wrapped(
+            model_title(model)
+            + (": its scores nearby" if isinstance(own, Region) and not own.is_trained else ""),
+            PANEL_CHARACTERS // columns,
+        )
+        for model, own in regions.items()
+    }
+    lines = 1 + max(title.count("<br>") for title in titles.values())
+    heading = lines * 0.11 / max(rows, 3)
+    first = next((own for own in regions.values() if isinstance(own, Region)), None)
+    traces, notes, pictures, layout, named = [], [], [], {}, set()
+    for number, (model, region) in enumerate(regions.items()):
+        (row, column), name = divmod(number, columns), suffix(number)
         on = {"xaxis": f"x{name}", "yaxis": f"y{name}"}
-        across = [column / SIDE + 0.006 * column, (column + 1) / SIDE - 0.006 * (SIDE - 1 - column)]
-        up = [1 - (row + 1) / rows, 1 - row / rows - 0.036]
-        for letter, side, extent, domain, outer in (
-            ("x", x, ends[0], across, row == rows - 1),
-            ("y", y, ends[1], up, column == 0),
+        width = (1 - GAP * (columns - 1)) / columns
+        across = [column * (width + GAP), min(column * (width + GAP) + width, 1)]
+        up = [1 - (row + 1) / rows, 1 - row / rows - heading]
+        for letter, side, domain, is_outer, characters in (
+            ("x", x, across, number + columns >= len(regions), PANEL_CHARACTERS // columns),
+            ("y", y, up, column == 0, PANEL_CHARACTERS // 2 // rows),
         ):
-            layout[f"{letter}axis{name}"] = _axis(side, outer) | {
+            layout[f"{letter}axis{name}"] = _axis(side, is_outer, characters) | {
                 "domain": domain,
-                "range": extent,
                 "showgrid": False,
                 "anchor": on["yaxis" if letter == "x" else "xaxis"],
+                **({"range": _ends(side, getattr(first, letter))} if first else {}),
                 **({"matches": letter} if number else {}),
             }
-        notes.append(caption(f"<b>{MODEL_TITLES[model]}</b>", across[0], up[1]))
-        if model in regions.refused:
-            reason = plain(regions.refused[model])
+        notes.append(caption(f"<b>{titles[model]}</b>", across[0], up[1], align="left"))
+        if isinstance(region, str):
+            reason = wrapped(region, PANEL_CHARACTERS // columns)
             notes.append(caption(reason, across[0], float(np.mean(up)), font={"color": MUTED}))
             traces.append({"x": [], "y": [], "showlegend": False} | on)
             continue
-        region = regions.maps[model]
         mapping = mappings.get(model, np.arange(region.scores.shape[2]))
+        (left, right), (bottom, top) = _ends(x, region.x), _ends(y, region.y)
         pictures.append(
             {
                 "source": _picture(region.scores, mapping, legend, shaded),
@@ -143,33 +193,18 @@ def regions_figure(
                 "sizing": "stretch",
             }
         )
-        traces += [trace | on | {"showlegend": number == 0} for trace in samples]
-        if region.centres is not None:
-            marker = {
-                "symbol": "x",
-                "size": 11,
-                "color": INK,
-                "line": {"color": "#fff", "width": 1},
-            }
-            traces.append(
-                {
-                    "x": region.centres[:, 0],
-                    "y": region.centres[:, 1],
-                    "mode": "markers",
-                    "marker": marker,
-                    "name": "cluster centre",
-                    "legendgroup": "centres",
-                    "showlegend": model == models[-1],
-                    "text": [legend.name(code) for code in mapping],
-                    "hovertemplate": "Centre of %{text}: %{x:.3~r}, %{y:.3~r}<extra></extra>",
-                    **on,
-                }
-            )
+        centres = (
+            [] if region.centres is None else [_centres_trace(region.centres, mapping, legend)]
+        )
+        for trace in [*samples, *centres]:
+            traces.append(trace | on | {"showlegend": trace["legendgroup"] not in named})
+            named.add(trace["legendgroup"])
     return new_figure(
         traces,
         **layout,
         annotations=notes,
         images=pictures,
         plot_bgcolor=CLEAR,
+        showlegend=True,
         legend={"itemsizing": "constant"},
     )

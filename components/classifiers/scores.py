@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from tremorlens.analysis.metrics import Confusion, Curve, ratio
 from tremorlens.analysis.series import Array
+from tremorlens.components.classifiers.planes import panel_grid
 from tremorlens.components.figures import (
     ACCENT,
     GRID,
@@ -17,52 +18,72 @@ from tremorlens.components.figures import (
     SHADING,
     new_figure,
     plain,
-    translucent,
 )
 from tremorlens.components.series import (
     CLEAR,
     FEATURE_STYLES,
     FEATURE_TITLES,
-    MODEL_TITLES,
     Legend,
     Trace,
     caption,
+    model_title,
     suffix,
+    wrapped,
 )
 
-RIVAL_COLOURS, RIVAL_DASHES = ("#2e84cc", "#3a9d78", "#8a63b8"), ("solid", "dash", "dot")
+RIVAL_COLOURS = ("#2e84cc", "#3a9d78", "#8a63b8")
+RIVAL_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 CURVE_POINTS = 300
+SYMBOLS = ("circle-open", "circle")
+ROW_PX, LINE_PX, MARGINS_PX = 22, 14, 85
 
 
-def leaderboard_figure(scores: pd.DataFrame, measures: Mapping[str, str]) -> go.Figure:
-    """One class's rows: a panel per measure, a row per model, and a marker per feature set."""
-    order = scores.groupby("model")[next(iter(measures))].max().sort_values().index
+def _score_axis(title: str, lowest: float, domain: list[float]) -> dict[str, Any]:
+    """Up to 1, and from 0 unless a score is below it, as that of a model worse than chance is."""
+    return {
+        "domain": domain,
+        "range": [min(lowest, 0) - 0.04, 1.04],
+        "title": {"text": title},
+        "dtick": 0.25 if lowest > -0.3 else 0.5,
+    }
+
+
+def leaderboard_figure(scores: pd.DataFrame, measures: Mapping[str, str]) -> tuple[go.Figure, int]:
+    """A panel per measure, a row per model and a marker per feature set; and its height."""
+    order = scores.groupby("model")[next(iter(measures))].max().sort_values(na_position="first")
+    place = {model: number for number, model in enumerate(order.index)}
     traces, layout = [], {}
     for panel, (measure, title) in enumerate(measures.items()):
-        layout[f"xaxis{suffix(panel)}"] = {
-            "domain": [panel / len(measures) + 0.012, (panel + 1) / len(measures) - 0.012],
-            "range": [-0.03, 1.03],
-            "title": {"text": title},
-            "dtick": 0.25,
-            "anchor": "y",
-        }
+        domain = [panel / len(measures) + 0.012, (panel + 1) / len(measures) - 0.012]
+        axis = _score_axis(title, scores[measure].fillna(0).min(), domain)
+        layout[f"xaxis{suffix(panel)}"] = axis | {"anchor": "y"}
         for features, own in scores.groupby("features", sort=False):
-            size = 12 if features == "history" else 8
+            size = 12 if FEATURE_STYLES[features]["symbol"] == "star" else 8
             traces.append(
                 {
                     "x": own[measure].tolist(),
-                    "y": own.model.map(MODEL_TITLES).tolist(),
+                    "y": own.model.map(place).tolist(),
+                    "text": [plain(model_title(model)) for model in own.model],
                     "mode": "markers",
                     "name": FEATURE_TITLES[features],
                     "legendgroup": features,
                     "marker": FEATURE_STYLES[features] | {"size": size, "opacity": 0.85},
                     "showlegend": panel == 0,
                     "xaxis": f"x{suffix(panel)}",
-                    "hovertemplate": f"%{{y}}: {title} %{{x:.3f}}",
+                    "hovertemplate": f"%{{text}}: {title} %{{x:.3f}}",
                 }
             )
-    models = {"categoryorder": "array", "categoryarray": [MODEL_TITLES[model] for model in order]}
-    return new_figure(traces, yaxis=models | {"tickfont": {"size": 11}}, **layout)
+    names = [wrapped(model_title(model), 40) for model in place]
+    models = {
+        "tickvals": list(place.values()),
+        "ticktext": names,
+        "tickfont": {"size": 11},
+        "range": [-0.6, len(place) - 0.4],
+        "zeroline": False,
+    }
+    row_px = ROW_PX + LINE_PX * max(name.count("<br>") for name in names) // 2
+    figure = new_figure(traces, yaxis=models, showlegend=True, **layout)
+    return figure, len(place) * row_px + MARGINS_PX
 
 
 def _percent(share: float) -> str:
@@ -72,9 +93,16 @@ def _percent(share: float) -> str:
 
 
 def confusion_figure(
-    matrix: Confusion, names: Sequence[str], target: str = "Labels", output: str = "Model"
+    matrix: Confusion,
+    names: Sequence[str],
+    target: str = "Labels",
+    output: str = "Model",
+    characters: int = 72,
 ) -> go.Figure:
-    """As the paper draws it: rows are output, columns target, and margins say right and wrong."""
+    """As the paper draws it: rows are output, columns target, and margins say right and wrong.
+
+    About so many ``characters`` fit across it.
+    """
     counts, size = matrix.counts.T, len(names)
 
     def margin(share: float) -> str:
@@ -119,11 +147,11 @@ def confusion_figure(
         for x, y in edges
     ]
 
-    def side(title: str, last: str) -> dict[str, Any]:
+    def side(title: str, last: str, width: int) -> dict[str, Any]:
         return {
             "tickvals": list(range(size + 1)),
-            "ticktext": [*map(plain, names), last],
-            "title": {"text": plain(title)},
+            "ticktext": [*(wrapped(name, width) for name in names), last],
+            "title": {"text": wrapped(title, 36)},
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,
@@ -132,12 +160,20 @@ def confusion_figure(
 
     return new_figure(
         [cells],
-        xaxis=side(target, "precision") | {"range": [-0.5, size + 0.5]},
-        yaxis=side(output, "recall") | {"range": [size + 0.5, -0.5]},
+        xaxis=side(target, "precision", max(characters // (size + 2), 12))
+        | {"range": [-0.5, size + 0.5]},
+        yaxis=side(output, "recall", characters // 3) | {"range": [size + 0.5, -0.5]},
         annotations=notes,
         shapes=margins,
         margin={"t": 22},
     )
+
+
+def confusion_height(names: Sequence[str]) -> int:
+    """In pixels, with room for the lines of long names."""
+    longest = max(map(len, names))
+    row_px = max(56 if len(names) < 6 else 32, LINE_PX * (longest // 24 + 2))
+    return 120 + row_px * len(names) + LINE_PX * (longest // 12)
 
 
 def _thinned(x: Array, y: Array) -> Array:
@@ -178,10 +214,12 @@ def curves_figure(
         x, y = _coordinates(curve, kind)
         at = _thinned(x, y)
         area = f"AUC {curve.auc:.3f}" if kind == "roc" else f"AP {curve.average_precision:.3f}"
-        name, line = f"{MODEL_TITLES[model]}, {area}", {"color": ACCENT, "width": 2.5}
+        title = wrapped(f"{model_title(model)}, {area}", 40)
+        name, line = title, {"color": ACCENT, "width": 2.5}
         if place and name_all:
             dash, colour = divmod(place - 1, len(RIVAL_COLOURS))
-            line = {"color": RIVAL_COLOURS[colour], "width": 1.3, "dash": RIVAL_DASHES[dash]}
+            line = {"color": RIVAL_COLOURS[colour], "width": 1.3}
+            line["dash"] = RIVAL_DASHES[dash % len(RIVAL_DASHES)]
         elif place:
             name, line = "Other models", {"color": MUTED, "width": 0.8}
         traces.append(
@@ -195,8 +233,7 @@ def curves_figure(
                 "line": line | {"shape": "linear" if kind == "roc" else "vh"},
                 "zorder": int(model == chosen),
                 "customdata": curve.thresholds[at].clip(max=1).tolist(),
-                "hovertemplate": f"{MODEL_TITLES[model]}, {area}<br>threshold "
-                "%{customdata:.3~g}<extra></extra>",
+                "hovertemplate": f"{title}<br>threshold %{{customdata:.3~g}}<extra></extra>",
             }
         )
     base = float(curves[chosen].precision[-1])
@@ -219,30 +256,49 @@ def curves_figure(
     )
 
 
-def subset_figure(comparison: pd.DataFrame, legend: Legend) -> go.Figure:
-    """A panel per class: each model's F1 when trained on the full record and on the subset."""
-    traces, notes, layout = [], [], {}
+def training_figure(
+    comparison: pd.DataFrame, trainings: Mapping[str, str], legend: Legend
+) -> tuple[go.Figure, int]:
+    """A panel per class, with each model's F1 under two ways of training; and its height.
+
+    ``trainings`` names the two columns. The second is drawn solid.
+    """
     panels = list(comparison.groupby("class", sort=False))
+    rows, columns = panel_grid(len(panels))
+    titles = [wrapped(str(name), 130 // columns) for name, _ in panels]
+    heading_px = 8 + LINE_PX * (1 + max(title.count("<br>") for title in titles))
+    row_px = heading_px + ROW_PX * comparison.model.nunique()
+    traces, notes, layout = [], [], {}
     for panel, (name, own) in enumerate(panels):
-        domain = [panel / len(panels) + 0.01, (panel + 1) / len(panels) - 0.01]
-        layout[f"xaxis{suffix(panel)}"] = {"domain": domain, "anchor": "y"}
-        notes.append(caption(f"<b>{plain(name)}</b>", domain[0], 0.94))
-        colour = legend.colours[list(legend.names).index(name)]
-        for column, title in (("full", "Full record (solid)"), ("subset", "Subset (pale)")):
-            fill = colour if column == "full" else translucent(colour, 0.3)
-            traces.append(
-                {
-                    "type": "bar",
-                    "x": own.model.map(MODEL_TITLES).tolist(),
-                    "name": title,
-                    "y": own[column].tolist(),
-                    "xaxis": f"x{suffix(panel)}",
-                    "marker": {"color": fill, "line": {"color": colour, "width": 1}},
-                    "showlegend": panel == 0,
-                    "legendgroup": column,
-                    "offsetgroup": column,
-                    "hovertemplate": "%{x}: F1 %{y:.3f}",
-                }
-            )
-    f1_axis = {"title": {"text": "F1 on the full record"}, "range": [0, 1.1]}
-    return new_figure(traces, yaxis=f1_axis, annotations=notes, **layout)
+        (row, column), number = divmod(panel, columns), suffix(panel)
+        on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        across = [column / columns + 0.012, (column + 1) / columns - 0.012]
+        up = [1 - (row + 1) / rows, 1 - (row + heading_px / row_px) / rows]
+        is_lowest = panel + columns >= len(panels)
+        layout[f"xaxis{number}"] = _score_axis("F1" if is_lowest else "", 0, across) | {
+            "anchor": on["yaxis"],
+            "showticklabels": is_lowest,
+        }
+        layout[f"yaxis{number}"] = {
+            "domain": up,
+            "anchor": on["xaxis"],
+            "showticklabels": column == 0,
+            "autorange": "reversed",
+            "dtick": 1,
+        }
+        notes.append(caption(f"<b>{titles[panel]}</b>", across[0], up[1], align="left"))
+        colour, models = legend.colours[list(legend.names).index(name)], own.model.map(model_title)
+        ends = own[list(trainings)].assign(gap=None).to_numpy().ravel().tolist()
+        line = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "hoverinfo": "skip"}
+        traces.append({"x": ends, "y": models.repeat(3).tolist(), "showlegend": False} | line | on)
+        for (training, title), symbol in zip(trainings.items(), SYMBOLS, strict=True):
+            marker = {"symbol": symbol, "size": 9, "color": colour}
+            common = {"mode": "markers", "name": title, "legendgroup": training}
+            points = {"x": own[training].tolist(), "y": models.tolist(), "showlegend": False}
+            hover = {"hovertemplate": "%{y}: F1 %{x:.3f}"}
+            traces.append(common | points | hover | on | {"marker": marker})
+            if panel == 0:  # the key is for every class, so it has none's colour
+                traces.append(
+                    common | {"x": [None], "y": [None], "marker": marker | {"color": INK}}
+                )
+    return new_figure(traces, annotations=notes, **layout), rows * row_px + MARGINS_PX

@@ -1,5 +1,6 @@
 """Figures of tremor, its classifiers and its episodes."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tremorlens.analysis.series import UNLABELLED, Array
-from tremorlens.components.figures import MUTED, plain
+from tremorlens.components.figures import INK, MUTED, plain
 
 Trace = dict[str, Any]
 
@@ -25,18 +26,31 @@ MODEL_TITLES = {
     "fcm": "Fuzzy c-means",
     "gmm": "Mixture",
     "history": "Extra trees",
+    "forest": "Extra trees",
 }
 FEATURE_TITLES = {
     "pair": "Two stations",
     "pca": "3 principal components",
     "average": "Network average",
     "history": "Recent levels",
+    "all": "All features",
+    "measurements": "Measurements",
+    "spectrum": "Spectrum",
+    "features": "Given features",
+    "embeddings": "Embeddings",
+    "imported": "Made elsewhere",
 }
 FEATURE_STYLES = {
     "pair": {"color": "#2e84cc", "symbol": "circle"},
     "pca": {"color": "#8a63b8", "symbol": "diamond"},
     "average": {"color": "#b8932f", "symbol": "square"},
     "history": {"color": "#c8501e", "symbol": "star"},
+    "all": {"color": "#2e84cc", "symbol": "circle"},
+    "measurements": {"color": "#b8932f", "symbol": "square"},
+    "spectrum": {"color": "#3a9d78", "symbol": "triangle-up"},
+    "features": {"color": "#3a9d78", "symbol": "triangle-up"},
+    "embeddings": {"color": "#c8501e", "symbol": "star"},
+    "imported": {"color": INK, "symbol": "x"},
 }
 CLEAR = "rgba(0,0,0,0)"
 
@@ -53,6 +67,16 @@ class Legend:
 
     def colour(self, code: int) -> str:
         return MUTED if code == UNLABELLED else self.colours[code]
+
+
+def model_title(model: str) -> str:
+    """An added model goes by its own name, which is its user's text."""
+    return MODEL_TITLES.get(model, model)
+
+
+def wrapped(text: str, width: int) -> str:
+    """Users' text for a figure, in lines of up to ``width`` characters, so that none is cut off."""
+    return "<br>".join(map(plain, textwrap.wrap(text, width)))
 
 
 def titled(name: str, unit: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from dash import html
 
 from tremorlens.components.widgets import empty, page_header
+from tremorlens.data.text import counted
 from tremorlens.pages.events import gallery
 from tremorlens.pages.events.review.options import query_of, ranked_labels_of, without_stalling
 from tremorlens.pages.page import Page, View, link
@@ -14,7 +15,7 @@ from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.events.dataset import EventsDataset
 from tremorlens.workflows.events.findings import follow_up
-from tremorlens.workflows.events.groups import load_selection
+from tremorlens.workflows.events.groups import load_selection, selection_origin
 from tremorlens.workflows.events.ranked import RankedLabels
 from tremorlens.workflows.events.state import BULK, GROUP, NO_LABEL
 
@@ -47,7 +48,7 @@ def layout(view: View[Events]) -> list[Any]:
     if selection := view.text("selection"):
         rows, to = load_selection(dataset, selection), NO_LABEL
         rows = rows[np.argsort(state.current[rows], kind="stable")]
-        words = f"{len(rows):,} events from the Clusters page."
+        words = f"{counted(len(rows), 'event')} {selection_origin(dataset, selection)}."
         group = selection
     else:
         reviewer = acting_name(view.reviewer)
@@ -63,7 +64,7 @@ def layout(view: View[Events]) -> list[Any]:
     if not len(rows):
         advice = (
             "Change a label in Review, and its look-alikes gather here. Or draw round some events "
-            "on the map in Clusters, or click a fork of its dendrogram."
+            "in Clusters or Classifiers, or click a fork of the dendrogram or a confusion cell."
         )
         start = html.A("Go to Review", href=back, className="button primary", id="group-back")
         return gallery.frame(

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from dash import Dash, Input, State, dcc, html
 
-from tremorlens.analysis.classifiers.settings import MODELS
 from tremorlens.analysis.series.episodes import Detection
 from tremorlens.components.figures import graph
-from tremorlens.components.series import MODEL_TITLES
+from tremorlens.components.series import model_title
 from tremorlens.components.series.episodes import (
     Panel,
     alarms_figure,
@@ -83,7 +82,7 @@ def _panel(
     span = onset - round(before * HOUR_NS), onset + round(after * HOUR_NS)
     name = view.choice("channel", [AVERAGE, *dataset.channels])
     stations = [dataset.channel(name)] if name in dataset.channels else []
-    around = window(study, span, stations, {MODEL_TITLES[run.model]: run}, pixels)
+    around = window(study, span, stations, {model_title(run.model): run}, pixels)
     verdict = str(series_scores.episode_results(study, run, found)[index])
     if found.caught[index]:
         verdict = f"caught, {found.overlap[index]:.0%}"
@@ -144,7 +143,7 @@ def _overlay(view: View[Series], study: SeriesStudy, run: Run, found: Detection)
 
 
 def _table(frame: pd.DataFrame, name: str) -> Any:
-    shown = frame.assign(model=frame.model.map(MODEL_TITLES)).rename(columns=HEADINGS)
+    shown = frame.assign(model=frame.model.map(model_title)).rename(columns=HEADINGS)
     filters = {"Model": {"filter": True}, "Result": {"filter": True}} if "result" in frame else {}
     return table(shown, name, FORMATS, filters)
 
@@ -168,11 +167,11 @@ def _headlines(own: pd.Series, title: str) -> html.Div:
 
 
 def _content(view: View[Series], study: SeriesStudy, target: int) -> list[Any]:
-    runs = shared.ready_runs(study, study.keys(MODELS, [shared.features_of(view, study)]))
+    runs = shared.ready_runs(study, shared.keys_of(view, study))
     run = next(run for run in runs if run.model == shared.model_of(view, study))
     found = series_scores.detection(study, run, target)
     by_episode, by_model = series_scores.episode_scores(study, runs, target)
-    own, title = by_model.set_index("model").loc[run.model], MODEL_TITLES[run.model]
+    own, title = by_model.set_index("model").loc[run.model], model_title(run.model)
     hint = (
         "Overlap is the time that both call the class, over the time that either does. An alarm "
         "that is already on from the previous episode has no onset error. One that stays on until "

@@ -13,7 +13,7 @@ from tremorlens.pages.page import Page, View, link, param
 from tremorlens.pages.study import (
     SCALES,
     legend_of,
-    open_clicked_moment,
+    open_clicked_sample,
     pair_fields,
     ready_study,
 )
@@ -113,7 +113,7 @@ def layout(view: View[Series]) -> list[Any]:
 
 
 def register(app: Dash) -> None:
-    open_clicked_moment(app, "station-scatter")
+    open_clicked_sample(app, "station-scatter")
 
 
 PAGE = Page("stations", "Stations", "Series", 32, ("series",), layout, register)

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,6 +16,7 @@ from tremorlens.data.report import ImportReport
 from tremorlens.data.store.marks import joined_marks
 from tremorlens.data.store.records import Operation
 from tremorlens.data.tables.zones import time_zone
+from tremorlens.workflows.api.models import OwnModels
 from tremorlens.workflows.core.output import write_output
 from tremorlens.workflows.events import references
 from tremorlens.workflows.events.activity import count_events, dates_of
@@ -28,12 +29,13 @@ from tremorlens.workflows.events.state import CHECK, GROUP
 if TYPE_CHECKING:
     from obspy import Stream
 
+    from tremorlens.workflows.classifiers.event_study import EventStudy
     from tremorlens.workflows.events.agreement import Agreement
 
 MEASUREMENTS = "measurements"
 
 
-class Events(EventsDataset):
+class Events(EventsDataset, OwnModels):
     """A catalogue of labelled events, and the decisions made on it.
 
     Examples
@@ -198,6 +200,57 @@ class Events(EventsDataset):
         from tremorlens.workflows.events.measurements import measurement_table  # slow to load
 
         return measurement_table(self, changed_only)
+
+    def study(self, **options: str | float) -> "EventStudy":
+        """Set the classifiers up, without training them yet.
+
+        Parameters
+        ----------
+        **options
+            The settings in docs/classifiers.md, such as ``folds=10``.
+
+        Returns
+        -------
+        EventStudy
+            Its ``run(model, features)`` gives one model's held-out scores and classes.
+        """
+        from tremorlens.workflows.classifiers.event_study import EventStudy  # slow to load
+
+        given: dict[str, Any] = options
+        return EventStudy.of(self, **given)
+
+    def classify(
+        self,
+        *,
+        models: Sequence[str] | None = None,
+        features: Sequence[str] | None = None,
+        **options: str | float,
+    ) -> pd.DataFrame:
+        """Score the classifiers on held-out blocks of time, with duplicates kept together.
+
+        Parameters
+        ----------
+        models
+            Which to score; by default the seven built-in ones and all that were added.
+        features
+            Among ``study().feature_sets``; by default all. An added model keeps its own.
+        **options
+            As for ``study``.
+
+        Returns
+        -------
+        DataFrame
+            One row per model, feature set and class, as ``tremorlens classify`` writes it.
+
+        Examples
+        --------
+        >>> scores = demo.events().classify(models=["svm"], features=["measurements"])
+        >>> list(scores.columns)
+        ['model', 'features', 'class', 'precision', 'recall', 'f1', 'auc', 'average_precision']
+        """
+        from tremorlens.workflows.classifiers.scoring import class_scores
+
+        return class_scores(self.study(**options), models, features)
 
     def waveforms(self, event_id: str) -> "Stream":
         """Return an event's traces, unfiltered.

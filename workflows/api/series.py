@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from tremorlens.analysis.classifiers.settings import FEATURE_SETS, MODELS
+from tremorlens.workflows.api.models import OwnModels
 from tremorlens.workflows.series.dataset import SeriesDataset
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class PatternKeywords(TypedDict, total=False):
     protocol: Literal["held-out", "paper"]
 
 
-class Series(SeriesDataset):
+class Series(SeriesDataset, OwnModels):
     """Channels on a time grid, such as tremor amplitudes, with labels over spans of time.
 
     Examples
@@ -99,8 +99,8 @@ class Series(SeriesDataset):
     def classify(
         self,
         *,
-        models: Sequence[str] = MODELS,
-        features: Sequence[str] = FEATURE_SETS,
+        models: Sequence[str] | None = None,
+        features: Sequence[str] | None = None,
         **options: Unpack[StudyOptions],
     ) -> pd.DataFrame:
         """Score the classifiers on held-out blocks of time.
@@ -108,7 +108,7 @@ class Series(SeriesDataset):
         Parameters
         ----------
         models
-            Which to run; by default all ten.
+            Which to score; by default the ten built-in ones and all that were added.
         features
             Among ``pair``, ``pca`` and ``average``; by default all.
         **options

@@ -17,4 +17,4 @@ class Axis:
 
 def suits_log(values: Array) -> bool:
     """Whether the values are like amplitudes: never negative, and seldom zero."""
-    return not (values < 0).any() and (values > 0).sum() > 4 * (values == 0).sum()
+    return bool(not (values < 0).any() and (values > 0).sum() > 4 * (values == 0).sum())

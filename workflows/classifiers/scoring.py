@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tremorlens.analysis.classifiers.settings import (
-    CLUSTERING,
-    ClassifierSettings,
-)
+from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
 from tremorlens.analysis.errors import AnalysisError
-from tremorlens.analysis.metrics import Confusion, Curve, resampled_average_precision
+from tremorlens.analysis.metrics import (
+    Confusion,
+    Curve,
+    resampled_average_precision,
+    resampled_mean_average_precision,
+)
 from tremorlens.analysis.parallel import in_threads
 from tremorlens.analysis.series import UNLABELLED, Array
+from tremorlens.workflows.classifiers.added import added_remarks
 from tremorlens.workflows.classifiers.study import VERSION, Run, Study, runs_together, study_labels
 from tremorlens.workflows.core.results import result
 
@@ -28,7 +31,7 @@ CLASSIFY_COLUMNS = [
     "average_precision",
 ]
 RATES = ("true_negative_rate", "false_positive_rate", "false_negative_rate", "support")
-OVERALL = ("accuracy", "kappa", "macro_f1")
+OVERALL = ("accuracy", "kappa", "mcc", "macro_f1")
 
 
 def confusion(study: Study, run: Run, against: Run | None = None) -> Confusion:
@@ -38,8 +41,23 @@ def confusion(study: Study, run: Run, against: Run | None = None) -> Confusion:
 
 
 def curve(study: Study, run: Run, target: int) -> Curve:
-    judged = study.problem.truth != UNLABELLED
+    judged = study.judged(run)
     return Curve.of(study.problem.truth[judged] == target, run.scores[:, target][judged])
+
+
+def confusion_cell(study: Study, run: Run, against: Run | None, target: int, call: int) -> Array:
+    """The samples that one cell of ``confusion`` counts."""
+    targets = study.problem.truth if against is None else against.calls
+    return np.flatnonzero((targets == target) & (run.calls == call))
+
+
+def threshold_cell(
+    study: Study, run: Run, target: int, threshold: float, is_target: bool, is_called: bool
+) -> Array:
+    """The samples that one cell of the two-class matrix at a threshold counts."""
+    scores, own = run.scores[:, target], study.problem.truth == target
+    called = scores >= scores.dtype.type(threshold)
+    return np.flatnonzero(study.judged(run) & (own == is_target) & (called == is_called))
 
 
 def _scored_classes(study: Study) -> list[int]:
@@ -74,15 +92,24 @@ def all_scores(study: Study, runs: list[Run]) -> pd.DataFrame:
     return found.reindex(columns=[*CLASSIFY_COLUMNS, *RATES, *OVERALL])
 
 
+def ranked_scores(study: Study, runs: list[Run], target: int | None) -> pd.DataFrame:
+    """One row per run, best first: for one class, or the mean over all."""
+    scores = all_scores(study, runs)
+    if target is not None:
+        scores = scores[scores["class"] == study.names[target]]
+    means = scores.drop(columns="class").groupby(["model", "features"], sort=False).mean()
+    return means.reset_index().sort_values("average_precision", ascending=False, kind="stable")
+
+
 def class_scores(
     study: Study, models: Iterable[str] | None = None, features: Iterable[str] | None = None
 ) -> pd.DataFrame:
     """The table that ``tremorlens classify`` writes. With no labels its scores are blank."""
     if not (keys := study.keys(models, features)):
-        needs = ", and k-means enough features" if "kmeans" in study.built_in else ""
+        needs = "k-means enough features" if "kmeans" in study.built_in else "waveforms or features"
         raise AnalysisError(
             f"None of these models can run. Supervised ones need labelled {study.noun}s of two "
-            f"classes{needs}."
+            f"classes, and {needs}."
         )
     return all_scores(study, study.runs(keys))[CLASSIFY_COLUMNS].copy()
 
@@ -92,13 +119,25 @@ def class_scores(
     inputs=lambda study, run, target: (run, target, study.settings.protocol, study.settings.folds),
     labels=study_labels,
 )
-def precision_draws(study: Study, run: Run, target: int) -> Array:
-    """Average precision over resampled episodes or blocks. Draws of different runs pair up."""
-    truth, judged = study.problem.truth, study.problem.truth != UNLABELLED
-    units = study.problem.resampling_units(target, study.settings)
-    return resampled_average_precision(
-        truth[judged] == target, run.scores[:, target][judged], units[judged]
-    )
+def precision_draws(study: Study, run: Run, target: int | None) -> Array:
+    """Average precision over resampled episodes or blocks: of one class, or the mean of all.
+
+    Draws of runs that are judged on the same samples pair up.
+    """
+    judged = study.judged(run)
+    truth, scores = study.problem.truth[judged], run.scores[judged]
+    units = study.problem.resampling_units(target, study.settings)[judged]
+    if target is None:
+        return resampled_mean_average_precision(truth, scores, units)
+    return resampled_average_precision(truth == target, scores[:, target], units)
+
+
+def fewest_units(study: Study, target: int | None) -> int:
+    """In how many of the resampled units the class lies; of all classes, the one in fewest."""
+    problem = study.problem
+    units = problem.resampling_units(target, study.settings)
+    classes = problem.occurring if target is None else [target]
+    return min(len(pd.unique(units[problem.truth == code])) for code in classes)
 
 
 def interval(draws: Array) -> tuple[float, float]:
@@ -115,18 +154,30 @@ def training_runs(study: Study, features: str) -> dict[str, list[Run]]:
     return {training: [next(runs) for _ in keys] for training in study.trainings}
 
 
-def training_comparison(study: Study, features: str) -> pd.DataFrame:
-    """F1 for each model and class, with a column for each way of training."""
+def training_comparison(study: Study, features: str, among: Array | None = None) -> pd.DataFrame:
+    """F1 for each model and class, with a column for each way of training.
+
+    All are judged on today's labels: of every sample, or of those ``among``.
+    """
+    truth = study.problem.truth
+    truth = truth if among is None else np.where(among, truth, UNLABELLED)
+    classes = np.unique(truth[truth != UNLABELLED])
     parts = {
-        training: all_scores(study, runs).set_index(["model", "class"]).f1
+        training: {
+            (run.model, study.names[code]): f1
+            for run in runs
+            for code, f1 in zip(
+                classes, Confusion.of(truth, run.calls, len(study.names)).f1[classes], strict=True
+            )
+        }
         for training, runs in training_runs(study, features).items()
     }
-    return pd.DataFrame(parts).reset_index()
+    return pd.DataFrame(parts).reset_index(names=["model", "class"])
 
 
 def unlearned_samples(study: Study, model: str) -> Array:
     """The samples whose class this model had no example of when it was tested on them."""
-    if model in CLUSTERING or not study.labelled:
+    if model in CLUSTERING or model in study.added or not study.labelled:
         return np.zeros(len(study.state.current), bool)
     # The history model always trains on the full record.
     settings = replace(study.settings, training="full") if model == "history" else study.settings
@@ -158,6 +209,19 @@ def unlearned_warning(study: Study, runs: Iterable[Run]) -> str:
     )
 
 
+def remarks(study: Study, runs: list[Run]) -> list[str]:
+    """What the reader must know before trusting these runs' scores."""
+    if not study.labelled:
+        return []
+    found = [unlearned_warning(study, runs)]
+    if study.settings.protocol == "shuffled":
+        found.append(
+            f"Shuffled folds test on neighbours of the training {study.noun}s, "
+            "so the scores are too high."
+        )
+    return [*filter(None, found), *study.remarks(), *added_remarks(study, runs)]
+
+
 def predictions(study: Study, runs: list[Run]) -> pd.DataFrame:
     """Each sample's label, the class that each run calls it, and each run's scores."""
     names = np.array([*study.names, ""], dtype=object)
@@ -168,7 +232,7 @@ def predictions(study: Study, runs: list[Run]) -> pd.DataFrame:
         for code in _scored_classes(study):
             column = f"{run.model}_{run.features}_{study.names[code]}"
             table[column] = _as_decimals(run.scores[:, code])
-    return pd.DataFrame(table)
+    return pd.DataFrame(table)[study.listed()].reset_index(drop=True)
 
 
 def _as_decimals(scores: Array) -> Array:

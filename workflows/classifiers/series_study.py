@@ -183,6 +183,14 @@ class SeriesStudy(Study):
     def prominence(self) -> Array:
         return self.problem.amplitude
 
+    def remarks(self) -> list[str]:
+        if (share := self.state.clustered_share) <= 0.1:
+            return []
+        return [
+            f"{share:.0%} of the labels were accepted from a clustering of this same tremor. "
+            "High scores show that models can repeat it, not that it is right."
+        ]
+
     def features_for(self, model: str, wanted: list[str]) -> list[str]:
         if not (self.labelled or model in CLUSTERING):
             return []

@@ -17,13 +17,19 @@ from tremorlens.analysis.classifiers.problem import (
     as_classes,
     calls,
 )
-from tremorlens.analysis.classifiers.settings import ClassifierSettings, settings_of
+from tremorlens.analysis.classifiers.settings import (
+    EVENT_MODELS,
+    MODELS,
+    ClassifierSettings,
+    settings_of,
+)
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.data.errors import InputError
 from tremorlens.workflows.classifiers.axes import Axis
 from tremorlens.workflows.core.cache import Cache, NotReady, without_waiting
 from tremorlens.workflows.core.keys import digest
+from tremorlens.workflows.core.predictions import Predictions
 from tremorlens.workflows.core.progress import report_progress
 from tremorlens.workflows.core.results import result
 from tremorlens.workflows.events.dataset import EventsDataset
@@ -31,9 +37,12 @@ from tremorlens.workflows.events.state import LabelState
 from tremorlens.workflows.series.dataset import SeriesDataset
 from tremorlens.workflows.series.state import SeriesState
 
-VERSION = 4
+VERSION = 5
+BUILT_IN_NAMES = frozenset([*MODELS, *EVENT_MODELS])
+IMPORTED = "imported"
+"""The feature set of predictions that were made elsewhere."""
 Key = tuple[str, str]
-"""A model and its feature set. The history model brings its own, ``history``."""
+"""A model and its feature set. The history model brings its own, as an added model does."""
 Trained = tuple[tuple[str, ...], Scores]
 """A model's scores, after the codes of the classes that it was trained on."""
 
@@ -109,8 +118,8 @@ class Study(ABC):
 
     @property
     @abstractmethod
-    def usual_class(self) -> int:
-        """The class that pages and commands speak of unless they are given another."""
+    def usual_class(self) -> int | None:
+        """The class that pages and commands speak of unless given another; None for all."""
 
     @abstractmethod
     def index(self) -> dict[str, Array]:
@@ -144,6 +153,18 @@ class Study(ABC):
     @abstractmethod
     def prominence(self) -> Array:
         """Where only some samples are drawn, those with the highest values are among them."""
+
+    @abstractmethod
+    def remarks(self) -> list[str]:
+        """What makes every model's scores on these labels less than they seem."""
+
+    def listed(self) -> Array:
+        """The samples that a table of predictions has rows for."""
+        return np.ones(len(self.state.current), bool)
+
+    @cached_property
+    def axis_titles(self) -> dict[str, str]:
+        return {name: name for name in self.axis_names()}
 
     def __repr__(self) -> str:
         return f"<Study of {self.dataset.name!r}: {self.settings}>"
@@ -185,16 +206,44 @@ class Study(ABC):
     def colours(self) -> tuple[str, ...]:
         return tuple(self.state.classes.colours)
 
+    @cached_property
+    def added(self) -> dict[str, Predictions]:
+        """People's own estimators and imported predictions, if they cover a labelled sample."""
+        if not (kept := self.dataset.predictions()) or not self.labelled:
+            return {}
+        judged = self.problem.truth != UNLABELLED
+        return {
+            f"{name} ({IMPORTED})" if name.casefold() in BUILT_IN_NAMES else name: model
+            for name, model in kept.items()
+            if model.covered[judged].any()
+        }
+
+    @property
+    def models(self) -> list[str]:
+        return [*self.built_in, *self.added]
+
+    def judged(self, run: Run) -> Array:
+        """The samples on which a run is scored. An added model may cover only some."""
+        return (self.problem.truth != UNLABELLED) & ~np.isnan(run.table[:, 0])
+
     def keys(
         self, models: Iterable[str] | None = None, features: Iterable[str] | None = None
     ) -> list[Key]:
         """The combinations that can run; by default, of every model and feature set."""
-        models = list(self.built_in if models is None else models)
+        models = list(self.models if models is None else models)
         features = list(self.feature_sets if features is None else features)
-        for given, known in ((models, self.built_in), (features, self.feature_sets)):
+        if not all(isinstance(model, str) for model in models):
+            raise InputError("Name the models. To compare an estimator, give it to add_model.")
+        for given, known in ((models, self.models), (features, self.feature_sets)):
             if unknown := [name for name in given if name not in known]:
-                raise InputError(f"“{unknown[0]}” is not one of: {', '.join(known)}.")
-        return [(model, name) for model in models for name in self.features_for(model, features)]
+                raise InputError(f"“{unknown[0]}” is not one of: {', '.join(known) or 'none'}.")
+        return [(model, name) for model in models for name in self._runs_on(model, features)]
+
+    def _runs_on(self, model: str, wanted: list[str]) -> list[str]:
+        if model not in self.added:
+            return self.features_for(model, wanted)
+        trained = self.added[model].trained
+        return [trained["features"] if trained else IMPORTED]
 
     def features_for(self, model: str, wanted: list[str]) -> list[str]:
         """The feature sets on which a built-in model runs when these are asked for."""
@@ -217,7 +266,8 @@ class Study(ABC):
 
     def run(self, model: str, features: str | None = None) -> Run:
         """One model's held-out scores; by default on the usual feature set."""
-        wanted = self.feature_sets[:1] if features in (None, model) else [str(features)]
+        has_own = features in (None, model) or model in self.added
+        wanted = self.feature_sets[:1] if has_own else [str(features)]
         if not (keys := self.keys([model], wanted)):
             raise AnalysisError(
                 f"The {self.settings.distance} distance needs more features than this set has."
@@ -244,8 +294,14 @@ class Study(ABC):
         return kept or replace(self, allow_stale=False).run(model, features)
 
     def runs(self, keys: Sequence[Key]) -> list[Run]:
-        """The runs, all trained on the same labels."""
-        return runs_together([(self, key) for key in keys])
+        """The runs. The built-in ones are all trained on the same labels."""
+        trained = iter(runs_together([(self, key) for key in keys if key[0] not in self.added]))
+        return [self._added_run(key) if key[0] in self.added else next(trained) for key in keys]
+
+    def _added_run(self, key: Key) -> Run:
+        model, classes = self.added[key[0]], self.state.classes
+        table, name = model.for_classes(classes), digest([model.number, dict(classes.position)])
+        return Run(*key, table, np.arange(len(classes)), len(classes), name, False, self.cache)
 
 
 def study_labels(study: Study, *_: object) -> str:

@@ -1,69 +1,164 @@
-"""The nine models' decision regions, side by side."""
+"""The models' decision regions on any two axes: side by side, or one alone."""
 
 from typing import Any
 
-from dash import Dash, html
+import numpy as np
+from dash import Dash, Input, State, dcc, html
 
-from tremorlens.components.classifiers.planes import regions_figure, sample_traces
+from tremorlens.analysis.classifiers.plane import Region
+from tremorlens.components.classifiers.planes import (
+    flagged_trace,
+    panel_grid,
+    regions_figure,
+    sample_traces,
+)
 from tremorlens.components.figures import graph
-from tremorlens.components.widgets import field, segments, select
-from tremorlens.pages.page import View, param
-from tremorlens.pages.study import SCALES, legend_of, open_clicked_moment
+from tremorlens.components.series import Trace, model_title
+from tremorlens.components.widgets import field, segments, select, toolbar
+from tremorlens.pages.page import DATASET, View, param
+from tremorlens.pages.study import (
+    SCALES,
+    Labelled,
+    any_study_of,
+    legend_of,
+    open_clicked_sample,
+    open_group,
+)
 from tremorlens.pages.waiting import ready
-from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.classifiers import planes
+from tremorlens.workflows.classifiers.axes import Axis
+from tremorlens.workflows.classifiers.event_study import EventStudy
 from tremorlens.workflows.classifiers.series_study import SeriesStudy
+from tremorlens.workflows.classifiers.study import Study
+from tremorlens.workflows.context import current_project
 
 TITLE = "Decision regions"
-HOW_TO_READ = "What each model would call any point. Deeper colour is surer."
-SAMPLES_PER_CLASS = 160
+SAMPLES_PER_CLASS, ALONE = 160, 4
+"""A panel that is alone has ``ALONE`` times as many."""
+FEW_CLASSES = 3
+"""If there are no more samples than so many classes would show, all are drawn."""
 SHADINGS = {"sureness": "Shaded", "flat": "Flat"}
+ROW_PX = 180
 
 
-def _axis_names(view: View[Series], study: SeriesStudy) -> list[str]:
+def how_to_read(study: Study) -> str:
+    return "What a model would call any point. Deeper colour is surer."
+
+
+def _axis_names(view: View[Labelled], study: Study) -> list[str]:
     usual = study.usual_axes()
-    return [view.choice(side, study.axis_names(), usual[i]) for i, side in enumerate("xy")]
+    return [view.choice(side, study.axis_titles, usual[i]) for i, side in enumerate("xy")]
 
 
-def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
-    options = study.axis_names()
+def _axes(view: View[Labelled], study: Study) -> list[Axis]:
+    log = view.choice("scale", SCALES, "log") == "log"
+    return [study.axis(name, log) for name in _axis_names(view, study)]
+
+
+def _models(study: Study) -> list[str]:
+    keys = study.keys([*study.plane_models, *study.added])
+    return list(dict.fromkeys(model for model, _ in keys))
+
+
+def _panel(view: View[Labelled], study: Study) -> str:
+    """The model that is shown alone, or "" for all."""
+    return str(view.choice("panel", ["", *_models(study)]))
+
+
+def controls(view: View[Labelled], study: Study) -> list[Any]:
+    models = {"": "All, side by side"} | {model: model_title(model) for model in _models(study)}
     return [
+        field("Model", select(param("panel"), models, _panel(view, study))),
         *(
-            field(caption, select(param(side), options, name))
+            field(caption, select(param(side), study.axis_titles, name))
             for caption, side, name in zip(
                 ("Across", "Up"), "xy", _axis_names(view, study), strict=True
             )
         ),
-        segments(param("scale"), SCALES, view.choice("scale", SCALES, "log")),
-        segments(param("shading"), SHADINGS, view.choice("shading", SHADINGS)),
     ]
 
 
-def content(view: View[Series], study: SeriesStudy) -> Any:
-    log, legend = view.choice("scale", SCALES, "log") == "log", legend_of(study)
-    axes = _axis_names(view, study)
-    x, y = (ready(study.axis, name, log) for name in axes)
-    found = ready(planes.regions, study, x, y)
+def _samples(study: Study, x: Axis, y: Axis, is_alone: bool) -> tuple[list[Trace], str]:
+    """The points to draw, and what to say of those that are left out."""
+    most = SAMPLES_PER_CLASS * (ALONE if is_alone or not study.labelled else 1)
+    placed, rings = planes.on_plane(x, y), []
+    if placed.sum() <= FEW_CLASSES * most:
+        most *= FEW_CLASSES
+    shown, size = ready(planes.shown_samples, study, x, y, most), 6.5 if is_alone else 3.5
+    if isinstance(study, EventStudy):
+        flagged = np.flatnonzero(study.ranked().flagged & placed)
+        flagged = flagged[np.argsort(-study.prominence()[flagged], kind="stable")[:most]]
+        shown, rings = np.union1d(shown, flagged), [flagged_trace(x, y, flagged, size)]
+    [keys] = study.index().values()
+    traces = sample_traces(x, y, shown, study.state.current, keys, legend_of(study), size)
+    words = (
+        f"{len(shown):,} of {placed.sum():,} {study.noun}s are drawn, and more of the rare classes."
+    )
+    return [*traces, *rings], words if len(shown) < placed.sum() else ""
+
+
+def content(view: View[Labelled], study: Study) -> Any:
+    x, y = ready(_axes, view, study)
+    alone = _panel(view, study)
+    found = ready(planes.regions, study, x, y, [alone] if alone else _models(study))
+    drawn = {model: region for model, region in found.items() if isinstance(region, Region)}
     mappings = {
         model: study.mapping(model, region.levels)
-        for model, region in found.maps.items()
-        if region.levels is not None
+        for model, region in drawn.items()
+        if region.levels is not None and isinstance(study, SeriesStudy)
     }
-    shown = planes.shown_samples(study, x, y, SAMPLES_PER_CLASS * (1 if study.labelled else 4))
-    samples = sample_traces(x, y, shown, study.state.current, study.dataset.times, legend, size=3.5)
+    samples, left_out = _samples(study, x, y, bool(alone))
     shaded = view.choice("shading", SHADINGS) == "sureness"
-    figure = regions_figure(found, x, y, samples, mappings, legend, shaded)
-    height = "max(540px, 100vh - 190px)" if study.labelled else 420
-    note = (
-        "Click a sample to open it in Timeline. Models learn from the whole record, gaps filled; "
-        "only some samples of each class are drawn, so rare classes look commoner."
+    figure = regions_figure(found, x, y, samples, mappings, legend_of(study), shaded)
+    notes = ["Click a sample to open it in Timeline."]
+    if isinstance(study, EventStudy):
+        figure.layout["dragmode"] = "lasso"
+        notes = ["Click an event to open it, or draw round some for a group."]
+    if not all(region.is_trained for region in drawn.values()):
+        notes.append(
+            f"“Its scores nearby” is the mean score that a model gave the nearest {study.noun}s; "
+            "it was not trained on these two axes."
+        )
+    height = f"max({max(ROW_PX * panel_grid(len(found))[0], 400)}px, 100vh - 205px)"
+    switches = toolbar(
+        segments(param("scale"), SCALES, view.choice("scale", SCALES, "log")),
+        segments(param("shading"), SHADINGS, view.choice("shading", SHADINGS)),
     )
     parts = [
-        graph(figure, "decision-regions", height, id="regions"),
-        html.P(note, className="soft"),
+        html.Div([html.P(" ".join([*notes, left_out])), switches], className="panel-head"),
+        graph(figure, "decision-regions", height if study.labelled else 420, id="regions"),
+        dcc.Store(id="regions-view", data=dict(view.params)),
     ]
     return html.Section(parts, className="panel")
 
 
+def _outline(selection: dict[str, Any]) -> list[list[float]]:
+    """The corners of a lasso or of a box. Plotly names their two lists after the panel's axes."""
+    if lasso := selection.get("lassoPoints"):
+        return [lasso[name] for name in sorted(lasso)]
+    (left, right), (bottom, top) = (selection["range"][name] for name in sorted(selection["range"]))
+    return [[left, right, right, left], [bottom, bottom, top, top]]
+
+
+def _selected(selection: dict[str, Any] | None, params: dict[str, str], name: str) -> None:
+    """The group has the events that are not drawn too, but no class that the key has hidden."""
+    if not selection or not (selection.get("lassoPoints") or selection.get("range")):
+        return
+    view: View[Any] = View(current_project().dataset(name), params)
+    if not isinstance(study := any_study_of(view), EventStudy):
+        return
+    ids = [point["customdata"] for point in selection["points"] if "customdata" in point]
+    x, y = _axes(view, study)
+    inside, labels = planes.enclosed(x, y, *_outline(selection)), study.state.current
+    rows = inside[np.isin(labels[inside], labels[study.dataset.rows(ids)])]
+    open_group(study, rows, f"chosen on the plane of {y.name} against {x.name}")
+
+
 def register(app: Dash) -> None:
-    open_clicked_moment(app, "regions")
+    open_clicked_sample(app, "regions")
+    app.callback(
+        Input("regions", "selectedData"),
+        State("regions-view", "data"),
+        DATASET,
+        prevent_initial_call=True,
+    )(_selected)

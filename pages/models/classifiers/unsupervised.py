@@ -18,7 +18,10 @@ from tremorlens.workflows.classifiers.study import Run
 from tremorlens.workflows.classifiers.unsupervised import cluster_tables
 
 TITLE = "Clusters"
-HOW_TO_READ = "Clusters are found without the labels, and numbered from quiet to loud."
+
+
+def how_to_read(study: SeriesStudy) -> str:
+    return "Clusters are found without the labels, and numbered from quiet to loud."
 
 
 def controls(view: View[Series], study: SeriesStudy) -> list[Any]:
