@@ -18,6 +18,7 @@ USUAL = (
     "growth",
     "tremor",
     "tremor_pages",
+    "timeline_complete",
     "patterns",
     "rare_speed",
     "pages",

@@ -1,7 +1,7 @@
 """Zooming on 2.6 million simulated samples in Chromium: Timeline, and plotly-resampler.
 
 Both draw the same rows, a station and the network average, and go through the same spans.
-Timeline adds its strip of labels. Its training job is cancelled, so there are no models' strips.
+Timeline adds its strip of labels and those of three models.
 """
 
 import socket
@@ -22,9 +22,10 @@ from tremorlens.workflows import Project
 from tremorlens.workflows.series.demo import add_demo
 
 SAMPLES, KEYS = 2_629_440, ("+" * 8 + "-" * 8) * 5
-OUR_VIEW = """() => {
-    const plot = document.querySelector(".timeline-plot"), line = plot._fullData.at(-2);
-    return [plot.dataset.drawn.split("/"), Math.max(...line.y.filter(Number.isFinite))];
+OUR_VIEW = """async () => {
+    const { numbersOf } = await import(new URL("assets/js/pages/timeline/painter.js", location));
+    const plot = document.querySelector(".timeline-plot"), line = numbersOf(plot.data.at(-2).y);
+    return [plot.dataset.drawn.split("/"), Math.max(...line.filter(Number.isFinite))];
 }"""
 # From asking for a span to the frame after its resampled data are drawn.
 THEIR_ZOOM = """async (span) => {
@@ -45,10 +46,9 @@ THEIR_ZOOM = """async (span) => {
 
 def open_timeline(page, url, station):
     page.goto(f'{url}timeline?stations=["{station}"]')
-    page.click(".timeline [data-cancel-job]")
-    page.wait_for_selector("[data-forget-job]")
+    page.wait_for_selector(".timeline-suspects li")
     settle(page)
-    page.wait_for_selector(".timeline-plot[data-drawn*=Z]")
+    page.wait_for_selector(".timeline-plot[data-drawn*=Z][aria-label*='Extra trees']")
 
 
 @contextmanager
@@ -76,11 +76,10 @@ def take_turns(ours, theirs, key):
     return span, seconds, peak, *theirs.evaluate(THEIR_ZOOM, span)
 
 
-def main(folder):
-    series = add_demo(Project.open(folder / "project"), samples=SAMPLES, stations=2)
+def compare(series, folder):
     values = np.c_[series.network().average, series.values[:, 0]]
     times = np.asarray(series.times, "datetime64[ns]")
-    with chromium() as browser, Server(folder / "project") as server:
+    with chromium() as browser, Server(series.root) as server:
         ours, theirs = new_page(browser), new_page(browser)
         open_timeline(ours, server.url, series.channels[0])
         with resampler(theirs, folder, times=times, values=values):
@@ -90,9 +89,9 @@ def main(folder):
     highest = np.array([np.nanmax(values[first:stop, 1]) for first, stop in edges]) * (1 - 1e-6)
     assert (peaks >= highest).all(), "a peak was lost"
     print_row(
-        f"Zoom on {SAMPLES:,} samples, median (no peak lost)",
+        f"Zoom on {SAMPLES:,} samples with the models' strips, median (no peak lost)",
         statistics.median(seconds),
-        "2×",
+        "5×",
         f"plotly-resampler (peak lost in {(their_peaks < highest).mean():.0%} of views)",
         statistics.median(peer),
     )
@@ -100,4 +99,5 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        project = Project.open(Path(scratch, "project"))
+        compare(add_demo(project, samples=SAMPLES, stations=2), Path(scratch))

@@ -10,12 +10,13 @@ from support.browser import Server, chromium, new_page, settle
 from tremorlens.workflows import Project
 from tremorlens.workflows.series.demo import add_demo
 
-# From the key press to the frame after the new view is drawn.
+# From the key press to the frame after the new view is drawn, in which the plot names its span.
 TIMED_KEY = """async (key) => {
     const plot = document.querySelector(".timeline-plot"), start = performance.now();
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    while (!plot.dataset.drawn) await new Promise((resume) => setTimeout(resume, 1));
-    await new Promise(requestAnimationFrame);
+    await new Promise((resume) => new MutationObserver((_, observer) => {
+        if (plot.dataset.drawn) resume(observer.disconnect());
+    }).observe(plot, { attributeFilter: ["data-drawn"] }));
     return (performance.now() - start) / 1000;
 }"""
 REGIONS_DRAWN = """(name) => {

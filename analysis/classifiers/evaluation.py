@@ -8,6 +8,7 @@ import numpy as np
 
 from tremorlens.analysis.classifiers.estimators import Training
 from tremorlens.analysis.classifiers.features import Projection
+from tremorlens.analysis.classifiers.merging import representatives
 from tremorlens.analysis.classifiers.problem import FitProjection, Problem, Scores
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
@@ -79,7 +80,10 @@ def _hold_out(
     known, used = samples[train], lesson.labels != UNLABELLED
     projection = project(known)
     x, unseen = projection(known), projection(samples[test])
-    training = Training(x[used], lesson.labels[used])
+    training, shared = Training(x[used], lesson.labels[used]), None
+    is_built_in = all(isinstance(model, str) for model in models)
+    if lesson.amplitude is not None and is_built_in and (shared := representatives(unseen)):
+        unseen = unseen[shared[0]]
     if lesson.amplitude is not None:
         inputs = ClusterInput(x, lesson.amplitude, lesson.clusters)
 
@@ -90,7 +94,8 @@ def _hold_out(
         scorer = fit_supervised(model, training, settings, lesson.classes)
         return Scores(scorer(unseen).astype(np.float32))
 
-    return [score(model) for model in models]
+    found = [score(model) for model in models]
+    return [Scores(one.table.take(shared[1], 0), one.levels) for one in found] if shared else found
 
 
 def cluster_everything(

@@ -4,7 +4,7 @@ import numpy as np
 
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import DAY_S, UNLABELLED, Array, samples_in
-from tremorlens.analysis.series.episodes import cover, runs
+from tremorlens.analysis.series.episodes import cover, runs, segments
 
 BLOCK_S = 7 * DAY_S
 # A short record gets shorter blocks, so that each fold still has several.
@@ -14,6 +14,13 @@ BLOCKS_PER_FOLD = 4
 def commonest(labels: Array) -> int:
     """The state in which the record spends most time: its background. It may be UNLABELLED."""
     return int(np.bincount(labels - UNLABELLED).argmax()) + UNLABELLED
+
+
+def episode_length(labels: Array) -> float:
+    """The episodes' median length in samples, in the class where that is shortest."""
+    first, stop, codes = segments(labels).T
+    others = np.setdiff1d(codes, [UNLABELLED, commonest(labels)])
+    return float(min((np.median((stop - first)[codes == code]) for code in others), default=1))
 
 
 def time_blocks(labels: Array, step_s: float, folds: int) -> Array:

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
-from tremorlens.analysis.classifiers.folds import commonest
+from tremorlens.analysis.classifiers.folds import episode_length
 from tremorlens.analysis.parallel import in_threads
-from tremorlens.analysis.series import UNLABELLED, Array, samples_in
-from tremorlens.analysis.series.episodes import runs
+from tremorlens.analysis.series import Array, samples_in
 from tremorlens.analysis.series.network import WINDOW_S, trailing_quartiles
 
 # Each window as a multiple of an episode's length, and in ticks at the least.
@@ -38,9 +37,7 @@ class Scales:
 
     @classmethod
     def of(cls, labels: Array) -> "Scales":
-        """From the median length of the episodes, in the class where that is shortest."""
-        others = np.setdiff1d(labels, [UNLABELLED, commonest(labels)])
-        length = min((np.median(np.diff(runs(labels == code))) for code in others), default=1)
+        length = episode_length(labels)
         tick = max(1, int(min(length // TICKS_PER_EPISODE, len(labels) // FEWEST_TICKS)))
         return cls(tick, round(length / tick))
 

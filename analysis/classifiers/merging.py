@@ -15,6 +15,8 @@ MOST_CELLS = 2500
 # Below this many samples nothing is merged, and a class below RARE_CLASS never is.
 SMALL_TABLE = 8000
 RARE_CLASS = 2000
+# Above this many samples to score, near-identical ones share a score.
+LARGE_TABLE, FINE_CELLS = 60_000, 12_000
 # A cell this sparse stays exact if a rare sample is in it: the boundary runs through it.
 SPARSE_CELL = 12
 # A grid is of no use with more features than this.
@@ -70,6 +72,16 @@ def merge(x: Array, y: Array) -> Rows:
         np.concatenate([classes, y[exact]]),
         np.concatenate([weight[weight > 0], np.ones(exact.sum())]),
     )
+
+
+def representatives(x: Array) -> tuple[Array, Array] | None:
+    """For a very large table: one sample from each cell of a fine grid, and each sample's cell."""
+    if len(x) <= LARGE_TABLE or x.shape[1] > MOST_FEATURES:
+        return None
+    cell = grid_cells(x, FINE_CELLS)
+    chosen = np.empty(cell.max() + 1, int)
+    chosen[cell] = np.arange(len(x))
+    return chosen, cell
 
 
 def weighted_rows(x: Array, y: Array) -> Rows:

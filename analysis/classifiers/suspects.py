@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tremorlens.analysis.classifiers.folds import commonest
+from tremorlens.analysis.classifiers.folds import commonest, episode_length
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.metrics import Confusion
 from tremorlens.analysis.series import HOUR_S, UNLABELLED, Array
 from tremorlens.analysis.series.episodes import ALARM_GAP_S, runs, totals
 
 # Disagreements this close together are one span, so that banded tremor is listed once.
-BRIDGE_S = 6 * HOUR_S
+# Where episodes are short, that is this many of their lengths.
+BRIDGE_S, BRIDGE_EPISODES = 6 * HOUR_S, 4
 # A class counts as at least this large, so that a tiny class does not fill the list.
 SMALLEST_CLASS = 30
 MOST_SUSPECTS = 500
@@ -98,12 +99,16 @@ def suspect_spans(
         disputed &= ~unknown | _resembles_class(labels, suggested, problem.amplitude)
     # A span never reaches across another label or a decision, so accepting it undoes neither.
     stretch = np.cumsum((np.diff(labels, prepend=0) != 0) | np.diff(settled, prepend=False))
-    found = []
+    found, length = [], episode_length(labels)
+    bridge, lull = (
+        min(BRIDGE_S / step_s, BRIDGE_EPISODES * length),
+        min(ALARM_GAP_S / step_s, length),
+    )
     pairs = zip(labels[disputed].tolist(), suggested[disputed].tolist(), strict=True)
     for label, other in set(pairs):
         own = disputed & (labels == label) & (suggested == other)
         at = np.flatnonzero(own)
-        breaks = (np.diff(at) > BRIDGE_S / step_s + 1) | (np.diff(stretch[at]) != 0)
+        breaks = (np.diff(at) > bridge + 1) | (np.diff(stretch[at]) != 0)
         spans = np.column_stack([at[np.r_[True, breaks]], at[np.r_[breaks, True]] + 1])
         weight, count = totals(support * own, spans), totals(own, spans)
         smaller = other if label == UNLABELLED or sizes[other] < sizes[label] else label
@@ -111,7 +116,7 @@ def suspect_spans(
         for i in np.argsort(-score)[:MOST_SUSPECTS]:
             start, stop = spans[i].tolist()
             agreement = float(weight[i] / count[i])
-            parts = start + runs(own[start:stop], bridge=int(ALARM_GAP_S // step_s))
+            parts = start + runs(own[start:stop], bridge=int(lull))
             found.append(
                 Suspect(start, stop, label, other, float(score[i]), agreement, int(count[i]), parts)
             )

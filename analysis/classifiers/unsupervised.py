@@ -20,6 +20,8 @@ STARTS = 10
 MOST_STEPS = 300
 # Fuzzy c-means starts on the full table from good centres, so a few passes are enough.
 FULL_PASSES = 2
+# With more samples than this, the merged rows alone give the centres.
+MOST_FOR_FULL_PASSES = 250_000
 SILHOUETTE_SAMPLES = 3000
 
 
@@ -51,6 +53,8 @@ class ClusterInput:
         """Euclidean k-means: the best of several starts on merged rows, finished on all."""
         rough = KMeans(self.count, n_init=STARTS, random_state=0, tol=1e-7)
         rough.fit(self.rows.x, sample_weight=self.rows.weight)
+        if len(self.x) > MOST_FOR_FULL_PASSES:
+            return rough.cluster_centers_
         return KMeans(self.count, init=rough.cluster_centers_).fit(self.x).cluster_centers_
 
 
@@ -128,8 +132,9 @@ def _fuzzy(inputs: ClusterInput, settings: ClassifierSettings) -> Clusters:
         centres, before = pull @ rows.x / pull.sum(axis=1, keepdims=True), centres
         if np.abs(centres - before).max() < 1e-5:
             break
-    start = _shares(cdist(centres, inputs.x), power)
-    centres = cmeans(inputs.x.T, inputs.count, settings.fuzziness, 1e-3, FULL_PASSES, init=start)[0]
+    if len(inputs.x) <= MOST_FOR_FULL_PASSES:
+        start, m = _shares(cdist(centres, inputs.x), power), settings.fuzziness
+        centres = cmeans(inputs.x.T, inputs.count, m, 1e-3, FULL_PASSES, init=start)[0]
     return Clusters(centres, lambda x: _shares(cdist(centres, x), power).T)
 
 

@@ -29,12 +29,12 @@ STRIP_PX = 17
 ROW_GAP_PX = 15  # holds the row's title
 SMALLEST_ROW_PX = 42
 SPACE = "\N{NO-BREAK SPACE}"
-FILLED, FAULT = "#b48ad6", "#0f9d9d"
+FILLED, FAULT = "#b48ad6", MUTED
 # What is left out sets a row's scale only if it fills this share of the view.
 IN_CLOSE_VIEW = 0.01
 # A glitch is short, so its shading is strong.
 FAULT_COLOURS = [CLEAR] + [
-    translucent(FAULT, 0.1 if used else 0.5 if kind == GLITCH else 0.22)
+    translucent(FAULT, 0.1 if used else 0.45 if kind == GLITCH else 0.25)
     for kind, used in filter(None, FAULT_CELLS)
 ]
 FAULT_TITLES = {"glitch": "Glitch", "dead": "Dead", "saturated": "Saturated", "marked": "Marked"}
@@ -225,7 +225,8 @@ def timeline_figure(
         "lines": [
             [line.name, f"y{suffix(n + 2)}"] for n, line in enumerate(window.lines, len(events))
         ],
-        "strips": [[title, codes.tolist()] for title, codes in window.strips.items()],
+        # As JSON text, since a list is packed item by item.
+        "strips": [[title, str(codes.tolist())] for title, codes in window.strips.items()],
         "faults": [fault_title(*cell) if cell else "" for cell in FAULT_CELLS],
         "counts": [_counts_readout(counts) for counts in events.values()],
         "names": list(legend.names),

@@ -4,12 +4,13 @@ The layout is a frame. ``assets/js/pages/timeline/`` fill it from ``server/route
 so that zooming and key presses never wait for a callback.
 """
 
-import datetime as dt
 import json
 from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
+import pandas as pd
 from dash import ClientsideFunction, Dash, Input, dcc, html
 
 from tremorlens.analysis.classifiers.settings import MODELS
@@ -17,7 +18,8 @@ from tremorlens.components.figures import graph, save_buttons
 from tremorlens.components.series import MODEL_TITLES
 from tremorlens.components.series.timeline import MARGIN, overview_figure, timeline_figure
 from tremorlens.components.widgets import button, card, page_header, segments, ticks, toolbar
-from tremorlens.pages.page import Page, View, link
+from tremorlens.data.tables.zones import time_zone
+from tremorlens.pages.page import Page, View, link, param
 from tremorlens.pages.study import (
     SCALES,
     class_chips,
@@ -27,7 +29,7 @@ from tremorlens.pages.study import (
     study_link,
     study_of,
 )
-from tremorlens.pages.waiting import ready, result_or_progress
+from tremorlens.pages.waiting import Pending, ready, section
 from tremorlens.workflows import InputError
 from tremorlens.workflows.api.events import Events
 from tremorlens.workflows.api.series import Series
@@ -97,9 +99,10 @@ def _counts(view: View[Series]) -> dict[str, Counts]:
         return {}
     span = span_of_nanoseconds(*_span_ns(view))
     period = fitting_period(span, MOST_COUNT_BARS)
-    start, end = period.edges(span, dt.UTC)[[0, -1]]
+    zone = time_zone(_zone_name(view))
+    start, end = period.edges(span, zone)[[0, -1]]
     return {
-        name: count_events(events, period, dt.UTC, (start, end)).largest(MOST_COUNT_CLASSES)
+        name: count_events(events, period, zone, (start, end)).largest(MOST_COUNT_CLASSES)
         for name, events in _catalogues(view).items()
         if name in chosen
     }
@@ -122,6 +125,9 @@ def figure_for(view: View[Series]) -> Any:
 def _training(view: View[Series], study: SeriesStudy) -> Any:
     """Nothing once the models are trained; until then their progress."""
     keys = study.keys(MODELS, [features_of(view, study)])
+    if study.labelled:
+        with suppress(Pending):  # both jobs start at once
+            ready(pattern_windows, study)
     ready(study.runs, keys)
     if study.labelled:
         ready(supervised_runs, study)
@@ -131,6 +137,27 @@ def _training(view: View[Series], study: SeriesStudy) -> Any:
     advice = "With no labels to learn from, the strips show clusters from quiet to loud. Drag over "
     first = html.A("accept a clustering as a first labelling", href=address)
     return html.P([advice, "the plot to label a span, or ", first, "."], className="soft")
+
+
+def _zone_name(view: View[Series]) -> str:
+    return view.text("timezone").strip() or "UTC"
+
+
+def _zone(view: View[Series]) -> dict[str, Any]:
+    """The zone in which times are written, with its offset from each change of the clocks on."""
+    grid, name = view.dataset.stored.grid, _zone_name(view)
+    first, last = pd.to_datetime([grid.start_ns, grid.end_ns], utc=True).floor("D")
+    times = pd.date_range(first, last + pd.Timedelta(days=1), freq="30min", unit="ms")
+    offsets = times.tz_convert(time_zone(name)).tz_localize(None).asi8 - times.asi8
+    changes = np.r_[0, np.flatnonzero(np.diff(offsets)) + 1]
+    return {"name": name, "offsets": np.column_stack([times.asi8, offsets])[changes].tolist()}
+
+
+def _zone_choice(view: View[Series]) -> list[Any]:
+    zones = list(dict.fromkeys(["UTC", view.dataset.timezone, _zone_name(view)]))
+    return (
+        [segments(param("timezone"), {z: z for z in zones}, _zone_name(view))] if zones[1:] else []
+    )
 
 
 def _key(view: View[Series], study: SeriesStudy) -> list[Any]:
@@ -163,6 +190,7 @@ def layout(view: View[Series]) -> list[Any]:
         "classes": list(zip(classes.codes, classes.names, classes.colours, strict=True)),
         "labelled": study.labelled,
         "channels": dataset.channels,
+        "zone": _zone(view),
     }
     models = {model: MODEL_TITLES[model] for model, _ in study.keys(MODELS, ["pca"])}
     catalogues = {name: name for name in _catalogues(view)}
@@ -174,7 +202,6 @@ def layout(view: View[Series]) -> list[Any]:
     top = [
         html.Div(className="timeline-zoom"),
         html.Div(_key(view, study), className="timeline-key"),
-        save_buttons("timeline"),
     ]
     main = [
         html.Div(top, className="timeline-top"),
@@ -183,7 +210,7 @@ def layout(view: View[Series]) -> list[Any]:
         html.Div(className="timeline-actions"),
     ]
     side = [
-        html.Div(result_or_progress(_training, view, study)),
+        html.Div(section(_training, view, study)),
         html.Div(className="timeline-suspects"),
         html.Div(className="timeline-faults"),
     ]
@@ -191,9 +218,11 @@ def layout(view: View[Series]) -> list[Any]:
         page_header(
             "Timeline",
             "Scroll to zoom, and drag over a span to label it.",
+            save_buttons("timeline"),
             _picker("stations", {c: c for c in dataset.channels}, _stations(view)),
             _picker("models", models, _models(view, study)),
             _picker("counts", catalogues, [n for n in catalogues if n in view.several("counts")]),
+            *_zone_choice(view),
             segments("timeline-scale", SCALES, view.choice("scale", SCALES)),
             button(
                 "Export labels", **{"data-download": link("export", dataset.name, format="csv")}

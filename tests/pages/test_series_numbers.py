@@ -1,5 +1,7 @@
 """The numbers that Timeline, Curves and Episodes show, against counts made another way."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,7 +123,7 @@ def test_zoomed_out_the_strip_shows_a_collapse_over_a_rarer_rockfall(page, url):
     with page.expect_response("**/timeline/figure*") as drawn:
         page.goto(f"{url}timeline?dataset=clear")
     meta = drawn.value.json()["layout"]["meta"]
-    strip = np.array(dict(meta["strips"])["Labels"])
+    strip = np.array(json.loads(dict(meta["strips"])["Labels"]))
     cells = (TIMES[ONSETS].as_unit("ms").asi8 - meta["firstCell"]) // meta["cell"]
     assert {meta["names"][code] for code in strip[cells.astype(int)]} == {"collapse"}
 

@@ -1,12 +1,16 @@
+import json
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from support import real_data
 from support.browser import Server, new_page, settle
+from support.records import add_record
+from tremorlens.data.simulated.records import simulate_record
 from tremorlens.workflows import Project
 from tremorlens.workflows.series.demo import add_demo
 
@@ -162,3 +166,35 @@ def test_an_unlabelled_record_shows_its_gap_and_accepts_a_clustering(page, serve
     saved(page)
     assert len(series.episodes("collapse")) > 0
     assert (series.labels() == -1).sum() == 20 * 60
+
+
+def test_a_fault_is_drawn_overruled_and_undone_while_jobs_leave_the_view_alone(
+    page, serve, tmp_path
+):
+    record = simulate_record(samples=3000, episodes=8, stations=9, faults=False)
+    record.values[100:105, 0] *= 1e5
+    series = add_record(Project.open(tmp_path), record)
+    stations = json.dumps(series.channels)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.goto(f"{serve(tmp_path).url}timeline?stations={stations}&timezone=Asia/Kolkata")
+    page.get_by_text("Station faults (1)").click()
+    page.get_by_text("S1: Glitch, left out").click()
+    span, plot = drawn(page), page.locator(".timeline-plot").element_handle()
+    expect(page.get_by_role("img", name=re.compile("Extra trees"))).to_be_visible()
+    assert (drawn(page), plot.is_visible()) == (span, True)
+    expect(page.get_by_label("Start", exact=True)).to_have_value("2020-01-01 07:10")
+    expect(page.locator(".timeline-plot canvas").last).to_be_in_viewport(ratio=0.95)
+    page.locator(".timeline-band").hover(force=True, position={"x": 15, "y": 100})
+    expect(page.locator(".timeline-readout")).to_contain_text("Glitch, left out")
+    with page.expect_download() as saved_figure:
+        page.get_by_title("Download as SVG").click()
+    assert "station fault" in saved_figure.value.path().read_text()
+
+    page.get_by_label("End", exact=True).fill("2020-01-01 07:13")
+    page.get_by_text("Use it").click()
+    expect(page.get_by_text("S1: Glitch, used by a reviewer")).to_be_visible()
+    assert np.flatnonzero(np.isnan(series.live.usable_values()[:, 0])).tolist() == [103, 104]
+    assert drawn(page) == span
+    page.locator(".timeline-faults").get_by_text("Undo").click()
+    expect(page.get_by_text("Station faults (1)")).to_be_visible()
+    assert not series.live.faults().used.any()

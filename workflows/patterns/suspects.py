@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tremorlens.analysis.errors import AnalysisError
-from tremorlens.analysis.series import UNLABELLED
+from tremorlens.analysis.series import DAY_S, UNLABELLED
 from tremorlens.workflows.patterns.options import EPISODES
 from tremorlens.workflows.patterns.result import Patterns, find_patterns
 
 if TYPE_CHECKING:
     from tremorlens.workflows.series.dataset import SeriesDataset
+
+# DTW's time grows with the square of all the points, and Timeline waits for it.
+MANY_DAYS, POINTS_IF_MANY = 2000, 24
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,10 @@ def disagreements(patterns: Patterns) -> list[Disagreement]:
 def disagreeing_windows(dataset: SeriesDataset) -> list[Disagreement]:
     """Find them among days and episodes under the default options. The clearest come first."""
     found: dict[tuple[int, int], Disagreement] = {}
+    is_long = len(dataset.times) * dataset.step_s > MANY_DAYS * DAY_S
+    options = {"points": POINTS_IF_MANY} if is_long else {}
     for window in (None, EPISODES) if len(dataset.classes()) else ():
         with suppress(AnalysisError):  # too few windows, or too many: nothing to say
-            for span in disagreements(find_patterns(dataset, window=window)):
+            for span in disagreements(find_patterns(dataset, window=window, **options)):
                 found.setdefault((span.start, span.stop), span)
     return sorted(found.values(), key=lambda span: (-span.agreement, span.start))

@@ -1,4 +1,5 @@
 // A Plotly plot as a figure for print, with the zoom and the traces that the user has chosen.
+import { plotlyLoaded } from "../lib/dash.js";
 import { findAll } from "../lib/dom.js";
 import { cardEntries, legendEntries } from "./key.js";
 import { PAPER_FONT } from "./svg.js";
@@ -46,6 +47,7 @@ export function plotlyFigure(plot) {
       return Math.max(least, Math.min((width * down) / across, 1.5 * down));
     },
     async draw(size) {
+      await plotlyLoaded();
       const options = { ...size, format: "svg", imageDataOnly: true };
       const markup = await Plotly.toImage({ data, layout: plain }, options);
       const root = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;

@@ -16,6 +16,7 @@
  * @property {number} revision
  * @property {boolean} labelled
  * @property {string[]} channels
+ * @property {import("./times.js").Zone} zone
  * @property {[code: string, name: string, colour: string][]} classes
  */
 

@@ -8,7 +8,7 @@ import { api } from "../../lib/api.js";
 import { clientside } from "../../lib/dash.js";
 import { dataOf, findAll, on, whenAdded } from "../../lib/dom.js";
 import { tell, tellError } from "../../lib/messages.js";
-import { go, redraw, shown } from "../../shell/router.js";
+import { go, redraw, sectionFilled, shown } from "../../shell/router.js";
 import { showHelp } from "./panels.js";
 import { Session } from "./session.js";
 
@@ -96,13 +96,19 @@ on("click", "[data-train]", (button) => {
   redraw();
 });
 
+/** Fetch the strips and the suspects again. The zoom and the selection stay. */
+function update() {
+  openSession()?.plot.draw();
+  openSession()?.refresh();
+}
+
 reviewerChanged.listen(() => openSession()?.select(null));
 answered.listen(({ operations }) => {
   // These may have added classes, which the page learns of only when it is drawn.
   if (operations.some(({ className, parts }) => className || parts)) return redraw();
-  openSession()?.plot.draw();
-  openSession()?.refresh();
+  update();
 });
+sectionFilled.listen(update);
 
 on("click", "[data-accept-clusters]", async (button) => {
   if (whyLocked()) return refuse(`Not done: ${whyLocked()}`);

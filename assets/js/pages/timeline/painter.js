@@ -3,7 +3,7 @@
 import { el } from "../../lib/dom.js";
 import { linear } from "../review/viewer/axes.js";
 import { CanvasPen, coloursOf, corners, widthOf } from "../review/viewer/pens.js";
-import { timeTicks } from "./times.js";
+import { timeTicks, zone } from "./times.js";
 
 /** @import { Box, Colours } from "../review/viewer/pens.js" */
 /** @typedef {(value: number) => number} Place */
@@ -114,7 +114,9 @@ export class Painter {
     const pen = penOn(this.rows, width, t + frame.height);
     const axisPen = penOn(this.axis, width, b);
 
-    axisPen.text("UTC", l - 46, 11, { colour: ink, align: "right" });
+    for (const [line, text] of zone.name.split(/(?<=\/)(?!.*\/)/).entries()) {
+      axisPen.text(text, 0, 11 + 12 * line, { colour: ink, bold: true });
+    }
     for (const [time, ...lines] of timeTicks(span, frame.width / TIME_TICK_PX)) {
       const across = Math.round(x(time)) + 0.5;
       pen.line([across, t, across, t + frame.height], { colour: grid });

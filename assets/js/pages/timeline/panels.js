@@ -1,6 +1,6 @@
 // Draws the buttons and the suspect list of the Timeline page.
 import { el, fill, find, kbd, soft } from "../../lib/dom.js";
-import { duration, stamp } from "./times.js";
+import { duration, stamp, zone } from "./times.js";
 
 /** @import { Setup, Suspect, Suspects } from "./answers.js" */
 
@@ -81,7 +81,7 @@ export class Panels {
   /** @param {import("./answers.js").Span} span */
   showEdges(span) {
     for (const [side, input] of this.edges.entries()) input.value = stamp(span[side]);
-    this.length.textContent = `UTC, ${duration(span[1] - span[0])}`;
+    this.length.textContent = `${zone.name}, ${duration(span[1] - span[0])}`;
   }
 
   showAdvice() {

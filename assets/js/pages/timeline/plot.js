@@ -64,7 +64,7 @@ export class Plot {
     this.brush = find(".timeline-brush", root);
     this.box.append(this.band, this.marks, this.cursor, this.values);
 
-    offerFigure(find(".save-buttons", root), () =>
+    offerFigure(find("#page .save-buttons"), () =>
       this.drawn ? plotlyFigure(/** @type {PlotElement} */ (this.plot)) : null,
     );
     this.plot.addEventListener("wheel", (event) => this.wheel(event), { passive: false });

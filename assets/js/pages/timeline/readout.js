@@ -1,7 +1,7 @@
 // The values and classes under the pointer, read from the figure that is drawn.
 import { el, soft } from "../../lib/dom.js";
 import { numbersOf } from "./painter.js";
-import { stamp } from "./times.js";
+import { stamp, zone } from "./times.js";
 
 /**
  * From components/series/timeline.py. A column is one sample if `single`, else a low and a peak.
@@ -12,7 +12,7 @@ import { stamp } from "./times.js";
  * @property {number} firstCell
  * @property {number} cell
  * @property {[name: string, axis: string][]} lines
- * @property {[title: string, positions: number[]][]} strips The class of each cell.
+ * @property {[title: string, positionsAsJson: string][]} strips
  * @property {string[]} faults What each value of a bar of faults means.
  * @property {{ period: string, edges: number[], names: string[], values: number[][] }[]} counts
  * @property {string[]} names
@@ -37,6 +37,8 @@ export class Readout {
     this.meta = layout.meta;
     this.step = step;
     this.traces = data;
+    /** @type {number[][]} The class of each cell, strip by strip. */
+    this.strips = this.meta.strips.map(([, positions]) => JSON.parse(positions));
   }
 
   /**
@@ -50,14 +52,14 @@ export class Readout {
       Math.floor((from - firstCell) / cell),
       Math.ceil((to - firstCell) / cell),
     ];
-    return [...new Set(this.meta.strips[0][1].slice(first, last))];
+    return [...new Set(this.strips[0].slice(first, last))];
   }
 
   /** @param {number} time */
   classRows(time) {
     const { firstCell, cell, strips, names, colours } = this.meta;
-    return strips.map(([title, positions]) => {
-      const position = positions[Math.floor((time - firstCell) / cell)] ?? -1;
+    return strips.map(([title], strip) => {
+      const position = this.strips[strip][Math.floor((time - firstCell) / cell)] ?? -1;
       if (position < 0) return row(title, "none");
       const style = `--chip: ${colours[position]}`;
       return row(title, el("span", { class: "chip", style }, names[position]));
@@ -102,7 +104,7 @@ export class Readout {
     const at = first + column * width;
     const samples = Math.round(width / this.step);
     return [
-      el("strong", {}, `${stamp(at)} UTC`),
+      el("strong", {}, `${stamp(at)} ${zone.name}`),
       ...this.classRows(single ? at : time),
       ...this.countRows(time),
       ...this.valueRows(column, time),

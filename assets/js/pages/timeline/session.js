@@ -9,7 +9,7 @@ import { redraw } from "../../shell/router.js";
 import { FaultList } from "./faults.js";
 import { Panels } from "./panels.js";
 import { Plot } from "./plot.js";
-import { readTime, stamp } from "./times.js";
+import { readTime, setZone, stamp } from "./times.js";
 
 /** @import { Setup, Span, Suspect, Suspects } from "./answers.js" */
 /** @import { Decision } from "../../decisions/outbox.js" */
@@ -40,6 +40,7 @@ export class Session {
     /** @type {Setup} */
     this.setup = JSON.parse(dataOf(root, "timeline"));
     const { dataset, moment, step } = this.setup;
+    setZone(this.setup.zone);
     this.note = new NoteBox(dataset);
     this.panels = new Panels(root, this.setup, this.note.input);
     this.plot = new Plot(root, this.setup, (span) => this.select(span));
@@ -127,7 +128,7 @@ export class Session {
     try {
       span[side] = readTime(text);
       if (span[side] < setup.start || span[side] > setup.end) {
-        const record = `${stamp(setup.start)} to ${stamp(setup.end)} UTC`;
+        const record = `${stamp(setup.start)} to ${stamp(setup.end)} ${setup.zone.name}`;
         throw new Error(`${stamp(span[side])} is outside the record, which runs from ${record}.`);
       }
       if (span[0] >= span[1]) throw new Error("The start must be before the end.");

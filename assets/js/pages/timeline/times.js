@@ -1,6 +1,32 @@
-// Times as the Timeline page writes and reads them: in UTC, as epoch milliseconds.
+// Times as the Timeline page writes and reads them: epoch milliseconds, written in one zone.
 
-const TYPED = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)?Z?$/;
+/** @typedef {{ name: string, offsets: [from: number, offset: number][] }} Zone */
+
+/** @type {Zone} */
+export let zone = { name: "UTC", offsets: [[0, 0]] };
+
+/** @param {Zone} chosen */
+export function setZone(chosen) {
+  zone = chosen;
+}
+
+/** @param {number} ms */
+const offsetAt = (ms) => (zone.offsets.findLast(([from]) => from <= ms) ?? zone.offsets[0])[1];
+
+/** @param {number} ms */
+const toClock = (ms) => ms + offsetAt(ms);
+
+/**
+ * NaN for a time that the clocks skip, and the earlier of two that they repeat.
+ * @param {number} clock
+ */
+const fromClock = (clock) =>
+  [clock - DAY_MS, clock + DAY_MS]
+    .map((near) => clock - offsetAt(near))
+    .find((ms) => toClock(ms) === clock) ?? Number.NaN;
+
+const DAY_MS = 864e5;
+const TYPED = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)?(Z?)$/;
 
 /** @type {[unit: string, ms: number, fromMs: number][]} */
 const UNITS = [
@@ -14,7 +40,7 @@ export const iso = (ms) => new Date(ms).toISOString().replace(".000", "");
 
 /** @param {number} ms */
 export const stamp = (ms) =>
-  iso(ms)
+  iso(toClock(ms))
     .replace("T", " ")
     .replace(/(:00)?Z/, "");
 
@@ -31,17 +57,17 @@ export function duration(ms) {
 export function readTime(text) {
   const typed = TYPED.exec(text.trim());
   if (!typed) throw new Error(`“${text}” is not a time. Write it like 2017-05-08 08:10.`);
-  const [, day, clock = "00:00", seconds = ""] = typed;
+  const [, day, clock = "00:00", seconds = "", isUtc] = typed;
   // Date.parse reads 31 November as 1 December.
   const midnight = Date.parse(day);
-  const ms = Date.parse(`${day}T${clock}${seconds}Z`);
+  const onClock = Date.parse(`${day}T${clock}${seconds}Z`);
+  const ms = isUtc ? onClock : fromClock(onClock);
   if (Number.isNaN(ms) || !iso(midnight).startsWith(day)) {
     throw new Error(`The time ${text.trim()} does not exist.`);
   }
   return ms;
 }
 
-const DAY_MS = 864e5;
 const STEPS_MS = [
   ...[0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1e3),
   ...[1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((minutes) => minutes * 6e4),
@@ -56,18 +82,19 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
  * @param {number} most
  * @returns {[time: number, first: string, second: string][]}
  */
-export function timeTicks([start, end], most) {
-  const rough = (end - start) / most;
+export function timeTicks(span, most) {
+  const [start, end] = span.map(toClock);
+  const rough = (span[1] - span[0]) / most;
   const step = STEPS_MS.find((ms) => ms >= rough);
   const months = STEPS_MONTHS.find((count) => count * 30.4 * DAY_MS >= rough) ?? 2400;
   const monthOf = (/** @type {Date} */ date) => date.getUTCFullYear() * 12 + date.getUTCMonth();
   const from = Math.floor(step ? start / step : monthOf(new Date(start)) / months);
-  const times = Array.from({ length: Math.ceil(most) + 2 }, (_, at) =>
+  const times = Array.from({ length: 2 * Math.ceil(most) + 2 }, (_, at) =>
     step ? (from + at) * step : Date.UTC(2000, (from + at) * months - 2000 * 12),
   );
   let before = "";
   return times
-    .filter((time) => time >= start && time <= end)
+    .filter((time) => time >= start && time <= end && !Number.isNaN(fromClock(time)))
     .map((time) => {
       const date = new Date(time);
       const [month, year] = [MONTHS[date.getUTCMonth()], `${date.getUTCFullYear()}`];
@@ -79,6 +106,6 @@ export function timeTicks([start, end], most) {
       }
       const second = lines[1] === before ? "" : lines[1];
       before = lines[1];
-      return [time, lines[0], second];
+      return [fromClock(time), lines[0], second];
     });
 }
