@@ -91,7 +91,9 @@ class Store:
     def reading(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._turn:
-                db = sqlite3.connect(self._address, LOCK_WAIT_S, isolation_level=None, uri=True)
+                db = sqlite3.connect(
+                    self._address, timeout=LOCK_WAIT_S, isolation_level=None, uri=True
+                )
                 with closing(db):
                     yield db
         except sqlite3.DatabaseError as error:
