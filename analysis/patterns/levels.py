@@ -15,6 +15,8 @@ from tremorlens.analysis.patterns.windows import LEAST_COVERAGE, cadence, summar
 from tremorlens.analysis.series import HOUR_S, Array, samples_in
 
 MOST_LEVELS = 10
+# The mean of readings of 0.7 can come out just under 0.7, by up to this share.
+ROUNDING = 1e-13
 USUAL_NAMES = {
     1: ("any",),
     2: ("low", "high"),
@@ -52,8 +54,7 @@ class Levels:
 
     def of(self, values: Array) -> Array:
         """Each value's level, or -1 for NaN."""
-        # The mean of readings of 0.7 can come out just under 0.7.
-        found = np.searchsorted(self.edges, values + 1e-13 * np.abs(values), side="right")
+        found = np.searchsorted(self.edges, values + ROUNDING * np.abs(values), side="right")
         return np.where(np.isnan(values), -1, found)
 
     def range_of(self, level: int, unit: str = "") -> str:
@@ -85,7 +86,8 @@ def thirds(values: Array) -> Levels:
         # Two digits of the middle third's width, rounded down so that ties stay above the edge.
         width = min(high - low or math.inf, edge - values.min())
         digit = 10.0 ** (math.floor(math.log10(width)) - 1)
-        edges.append(float(f"{math.floor(edge / digit + 1e-3) * digit:.10g}"))
+        steps = math.floor((edge + ROUNDING * abs(edge)) / digit)
+        edges.append(float(f"{steps * digit:.10g}"))
     return _with_usual_names(sorted(set(edges)))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from mlxtend.frequent_patterns import apriori, association_rules
 from scipy.stats import fisher_exact
@@ -130,6 +130,7 @@ def test_thirds_are_round_and_keep_dry_days_apart():
 
 
 @given(st.lists(st.integers(-(10**6), 10**6), min_size=2, max_size=40, unique=True))
+@example([0, 249_990])
 def test_thirds_part_any_values_and_read_back_as_typed(numbers):
     values = np.array(numbers) / 1000
     scale = scales.thirds(values)
