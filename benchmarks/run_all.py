@@ -18,6 +18,7 @@ USUAL = (
     "growth",
     "tremor",
     "tremor_pages",
+    "regions",
     "timeline_complete",
     "patterns",
     "rare_speed",

@@ -13,6 +13,8 @@ from tremorlens.analysis.series import UNLABELLED, Array
 
 # A cut may move this share of a block either way, to reach the longest pause between events.
 CUT_REACH = 0.4
+# Events that are dealt at random are resampled in up to this many groups, to bound the memory.
+MOST_UNITS = 2000
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class EventProblem(Problem):
 
     def resampling_units(self, target: int | None, settings: ClassifierSettings) -> Array:
         block = self.blocks(settings)
-        return np.where(block >= 0, block, -1 - self.first_copy)
+        return np.where(block >= 0, block, -1 - self.first_copy % MOST_UNITS)
 
 
 def _cuts(seconds: Array, count: int) -> Array:

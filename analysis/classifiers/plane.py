@@ -39,14 +39,17 @@ class Plane:
     known: Array
     samples: Array
     edges: Array
+    log: tuple[bool, bool]
 
     @classmethod
     def of(cls, values: Array, log: tuple[bool, bool], recorded: Array) -> Self:
         known = recorded & np.isfinite(values).all(axis=1)
         if not known.any():
             raise AnalysisError("Nothing has a value on both of these axes.")
-        samples = values[known]
-        return cls(known, samples, np.column_stack(list(map(_edges, samples.T, log))))
+        samples = values.compress(known, axis=0)
+        if not all(side.max() > 0 for side, on in zip(samples.T, log, strict=True) if on):
+            raise AnalysisError("Nothing has a positive value on both of these axes.")
+        return cls(known, samples, np.column_stack(list(map(_edges, samples.T, log))), log)
 
     @property
     def middles(self) -> Array:
@@ -59,7 +62,6 @@ class Plane:
 
 def _edges(values: Array, log: bool) -> Array:
     """Even steps from just below the least value to just above the greatest."""
-    log = log and bool((values > 0).any())
     low, high = log_limits(values) if log else (values.min(), values.max())
     margin = 0.03 * (high - low) or 0.5
     steps = np.linspace(low - margin, high + margin, RESOLUTION + 1)
@@ -97,10 +99,11 @@ def grid_scores(score: Callable[[Array], Array], ticks: Array, occupied: Array) 
 
 def occupied_cells(plane: Plane) -> Array:
     """The column and row of the cell of each sample."""
-    places = [
-        np.searchsorted(*side) - 1 for side in zip(plane.edges.T, plane.samples.T, strict=True)
-    ]
-    return np.column_stack(places).clip(0, RESOLUTION - 1)
+    samples, ends = plane.samples.T.copy(), plane.edges[[0, -1]].T
+    for side in np.flatnonzero(plane.log):
+        samples[side], ends[side] = np.log(samples[side].clip(ends[side, 0])), np.log(ends[side])
+    places = (samples - ends[:, :1]) * (RESOLUTION / np.diff(ends))
+    return places.astype(int).clip(0, RESOLUTION - 1).T
 
 
 def nearby_scores(plane: Plane, table: Array) -> Region | str:

@@ -3,17 +3,21 @@
 from collections.abc import Mapping
 
 import numpy as np
+from sklearn import config_context
 
 from tremorlens.analysis.classifiers.estimators import Training
 from tremorlens.analysis.classifiers.plane import Plane, Region, grid_scores, occupied_cells
 from tremorlens.analysis.classifiers.problem import FitProjection, Problem
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import CLUSTERING, ClassifierSettings
-from tremorlens.analysis.classifiers.supervised import Model, fit_supervised
+from tremorlens.analysis.classifiers.supervised import FOREST_LEAF, Forest, Model, fit_supervised
 from tremorlens.analysis.classifiers.unsupervised import ClusterInput, fit_clusters
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.parallel import in_threads
 from tremorlens.analysis.series import UNLABELLED
+
+# Two axes need fewer trees than all the features do.
+PLANE_FOREST = Forest(40, min_samples_leaf=FOREST_LEAF, random_state=0)
 
 
 def decision_regions(
@@ -41,12 +45,16 @@ def decision_regions(
             return plane.region(scores, centres=centres, levels=levels)
         if len(training.present) < 2:
             raise AnalysisError("Needs labels of two classes or more.")
+        model = PLANE_FOREST if model == "forest" else model
         scorer = fit_supervised(model, training, settings, problem.classes)
         return plane.region(grid_scores(scorer, ticks, occupied))
 
     def region(model: Model) -> Region | str:
         try:
-            return fit(model)
+            with config_context(
+                assume_finite=True, skip_parameter_validation=isinstance(model, str)
+            ):
+                return fit(model)
         except AnalysisError as error:
             return str(error)
         except Exception:
@@ -55,4 +63,6 @@ def decision_regions(
                 raise
             return "It cannot learn from two columns."
 
-    return dict(zip(models, in_threads(region, models.values()), strict=True))
+    # Boosting takes as long as all the others, so it starts first.
+    order = sorted(models, key=lambda name: name != "boosting")
+    return dict(zip(order, in_threads(region, map(models.__getitem__, order)), strict=True))

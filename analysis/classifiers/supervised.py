@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
@@ -127,28 +127,46 @@ class PairwiseSVM(TakesWeightedRows, _Classifier):
 
 
 class BoostedTrees(TakesWeightedRows, _Classifier):
-    """AdaBoost. A class scores its share of the trees' weighted vote."""
+    """AdaBoost (SAMME). A class scores its share of the trees' weighted vote.
+
+    scikit-learn's loop spends half of its time checking the same input again in each round, and
+    fails where the first tree is no better than chance.
+    """
 
     def __init__(self, splits: int, rounds: int, learning_rate: float) -> None:
         self.splits, self.rounds, self.learning_rate = splits, rounds, learning_rate
 
     def fit(self, x: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        self.model_ = AdaBoostClassifier(
-            DecisionTreeClassifier(max_leaf_nodes=self.splits + 1, random_state=0),
-            n_estimators=self.rounds,
-            learning_rate=self.learning_rate,
-            random_state=0,
-        ).fit(x, y, sample_weight)
+        x, count, random = (
+            np.ascontiguousarray(x, np.float32),
+            y.max() + 1,
+            np.random.RandomState(0),
+        )
+        weight = np.ones(len(x)) if sample_weight is None else sample_weight
+        self.trees_: list[tuple[DecisionTreeClassifier, Array]] = []
+        for _ in range(self.rounds):
+            weight = (weight / weight.sum()).clip(np.finfo(float).eps)
+            tree = DecisionTreeClassifier(
+                max_leaf_nodes=self.splits + 1, random_state=random.randint(2**31 - 1)
+            ).fit(x, y, weight, check_input=False)
+            called = tree.tree_.value[:, 0].argmax(axis=1)
+            is_wrong = called[tree.tree_.apply(x)] != y
+            error = weight[is_wrong].sum()
+            if not 0 < error < 1 - 1 / count:
+                if error == 0 or not self.trees_:
+                    self.trees_.append((tree, np.eye(count)[called]))
+                break
+            say = self.learning_rate * np.log((1 - error) / error * (count - 1))
+            self.trees_.append((tree, say * np.eye(count)[called]))
+            weight = weight * np.exp(say * is_wrong)
         return self
 
     def predict_proba(self, x: Array) -> Array:
-        x, count = np.ascontiguousarray(x, np.float32), self.model_.n_classes_
-        weights = self.model_.estimator_weights_ / self.model_.estimator_weights_.sum()
-        votes = np.zeros((len(x), count))
-        for tree, weight in zip(self.model_.estimators_, weights, strict=False):
-            ballots = weight * np.eye(count)[tree.tree_.value[:, 0].argmax(axis=1)]
-            votes += ballots.take(tree.apply(x, check_input=False), axis=0)
-        return votes
+        x = np.ascontiguousarray(x, np.float32)
+        votes = np.zeros((len(x), self.trees_[0][0].n_classes_))
+        for tree, ballots in self.trees_:
+            votes += ballots.take(tree.tree_.apply(x), axis=0)
+        return votes / votes.sum(axis=1, keepdims=True)
 
 
 class Neighbours(_Classifier):

@@ -5,22 +5,29 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from matplotlib.path import Path as Outline
+from scipy.spatial.distance import cdist
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from support.small import CLASSES, feature_table, small_events
 from tremorlens.analysis.classifiers.event_problem import EventProblem, first_copies
 from tremorlens.analysis.classifiers.plane import RESOLUTION, grid_scores, inside_polygon
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
+from tremorlens.analysis.classifiers.supervised import BoostedTrees
 from tremorlens.analysis.metrics import Confusion, resampled_mean_average_precision
 from tremorlens.cli.classify import command as classify
+from tremorlens.pages.models.classifiers import PAGE
+from tremorlens.pages.page import View
 from tremorlens.workflows import AnalysisError, InputError, Project
 from tremorlens.workflows.classifiers import planes, scoring
+from tremorlens.workflows.context import Context, working_on
 from tremorlens.workflows.series.demo import add_demo
 
 
@@ -186,6 +193,31 @@ def test_the_command_classifies_waveforms(simulated_events, tmp_path):
     assert scores.features.unique().tolist() == ["all", "measurements", "spectrum", "pca"]
     f1 = metrics.f1_score(calls.label, calls.discriminant_all, average="macro")
     assert scores[scores.features == "all"].f1.mean() == pytest.approx(f1) and f1 > 0.6
+
+
+def test_a_matrix_or_predictions_alone_fill_the_page(tmp_path):
+    table, project = feature_table(30), Project.open(tmp_path / "project")
+    features, catalogue = table[list("abcd")], table[["event_id", "label"]]
+    np.save(tmp_path / "matrix.npy", cdist(features, features))
+    matrix = project.import_events(catalogue, dissimilarities=tmp_path / "matrix.npy", name="a")
+    assert matrix.classify(models=["svm"], features=["all"]).auc.min() > 0.95
+    assert "folds are random" in remarks(matrix)
+    bare = project.import_events(catalogue.assign(time=table.time), name="b")
+    assert not list(PAGE.tabs(bare))
+    right = pd.get_dummies(table.label, dtype=float).assign(event_id=table.event_id)
+    project.import_predictions(right, "network", dataset="b")
+    with working_on(Context(project)):
+        for tab, words in zip(PAGE.tabs(bare), ("1.00", "AUC 1.000"), strict=True):
+            assert words in str(PAGE.layout(View(bare, {"tab": tab})))
+
+
+def test_boosting_is_scikit_learns_and_survives_a_tree_no_better_than_chance():
+    table, tree = overlapping(), DecisionTreeClassifier(max_leaf_nodes=4)
+    x, y = table[list("abcd")].to_numpy(), table.label.map(CLASSES.index).to_numpy()
+    theirs = AdaBoostClassifier(tree, n_estimators=30, learning_rate=0.5, random_state=0).fit(x, y)
+    assert (BoostedTrees(3, 30, 0.5).fit(x, y).predict(-x) == theirs.predict(-x)).all()
+    x, y = np.array([[0], [0], [1], [1]]), np.array([0, 1, 0, 1])
+    assert (BoostedTrees(3, 30, 0.5).fit(x, y).predict_proba(x).sum(axis=1) == 1).all()
 
 
 def test_the_mcc_and_the_resampled_mean_agree_with_scikit_learn():

@@ -157,8 +157,8 @@ class EventStudy(Study):
         found, is_timed = [], (self.problem.blocks(self.settings) >= 0).any()
         if self.settings.protocol == "blocks" and self.feature_sets and not is_timed:
             found.append(
-                "Most events have no time, so the folds are random. If similar events come in "
-                "swarms, the scores are too high."
+                "Most events have no time of their own, so the folds are random. If similar "
+                "events come in swarms, the scores are too high."
             )
         if (share := self.state.bulk[self.problem.truth != UNLABELLED].mean()) > BULK_SHARE:
             found.append(

@@ -22,7 +22,7 @@ Regions = dict[str, Region | str]
 """By model: its region, or why it has none."""
 
 # Up to this many samples, training on a plane takes less time than starting a job.
-QUICK_SIZE = 200_000
+QUICK_SIZE = 400_000
 
 
 def on_plane(x: Axis, y: Axis) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from dash import Dash, Input, State, dcc, html
 
 from tremorlens.analysis.classifiers.plane import Region
+from tremorlens.analysis.classifiers.problem import sample_by_class
 from tremorlens.components.classifiers.planes import (
     flagged_trace,
     panel_grid,
@@ -33,10 +34,9 @@ from tremorlens.workflows.classifiers.study import Study
 from tremorlens.workflows.context import current_project
 
 TITLE = "Decision regions"
-SAMPLES_PER_CLASS, ALONE = 160, 4
-"""A panel that is alone has ``ALONE`` times as many."""
-FEW_CLASSES = 3
-"""If there are no more samples than so many classes would show, all are drawn."""
+# Drawing takes longer with each point, so the panels and the classes share a number of them.
+POINTS, WHOLE_CATALOGUE = 2400, 3600
+FEWEST_PER_CLASS = 20
 SHADINGS = {"sureness": "Shaded", "flat": "Flat"}
 ROW_PX = 180
 
@@ -78,13 +78,14 @@ def controls(view: View[Labelled], study: Study) -> list[Any]:
     ]
 
 
-def _samples(study: Study, x: Axis, y: Axis, is_alone: bool) -> tuple[list[Trace], str]:
+def _samples(study: Study, x: Axis, y: Axis, panels: int) -> tuple[list[Trace], str]:
     """The points to draw, and what to say of those that are left out."""
-    most = SAMPLES_PER_CLASS * (ALONE if is_alone or not study.labelled else 1)
     placed, rings = planes.on_plane(x, y), []
-    if placed.sum() <= FEW_CLASSES * most:
-        most *= FEW_CLASSES
-    shown, size = ready(planes.shown_samples, study, x, y, most), 6.5 if is_alone else 3.5
+    most = max(POINTS // panels // max(len(study.problem.occurring), 1), FEWEST_PER_CLASS)
+    if placed.sum() * panels <= WHOLE_CATALOGUE:
+        most = WHOLE_CATALOGUE
+    shown = sample_by_class(study.state.current, placed, ready(study.prominence), most)
+    size = 6.5 if panels == 1 else 3.5
     if isinstance(study, EventStudy):
         flagged = np.flatnonzero(study.ranked().flagged & placed)
         flagged = flagged[np.argsort(-study.prominence()[flagged], kind="stable")[:most]]
@@ -107,7 +108,7 @@ def content(view: View[Labelled], study: Study) -> Any:
         for model, region in drawn.items()
         if region.levels is not None and isinstance(study, SeriesStudy)
     }
-    samples, left_out = _samples(study, x, y, bool(alone))
+    samples, left_out = _samples(study, x, y, len(found))
     shaded = view.choice("shading", SHADINGS) == "sureness"
     figure = regions_figure(found, x, y, samples, mappings, legend_of(study), shaded)
     notes = ["Click a sample to open it in Timeline."]
