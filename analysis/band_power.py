@@ -27,29 +27,42 @@ class Picked:
 
 
 def without_baseline(
-    signals: list[NDArray[np.float32]], rate_hz: float
+    rows: NDArray[np.float32], lengths: Steps, rate_hz: float
 ) -> tuple[Floats, NDArray[np.bool_]]:
-    """The signals as rows that are ready to filter, and which of their samples were recorded."""
-    longest = max(map(len, signals))
-    padded = np.zeros((len(signals), scipy.fft.next_fast_len(longest + int(4 * rate_hz), True)))
+    """The first ``lengths`` samples of the rows, ready to filter, and which were recorded.
+
+    Steps at a gap or at either end would ring in the filters like an onset.
+    """
+    longest = int(lengths.max())
+    sample = np.arange(longest)
+    inside = sample < lengths[:, None]
+    padded = np.zeros((len(rows), scipy.fft.next_fast_len(longest + int(4 * rate_hz), True)))
     known = np.zeros(padded.shape, bool)
-    end, ramp = int(rate_hz / 4) + 1, np.arange(float(longest))
-    for row, signal in enumerate(signals):
-        finite = known[row, : len(signal)] = np.isfinite(signal)
-        values = np.asarray(signal, float)
-        # Steps at a gap or at either end would ring in the filters like an onset.
-        if finite.any() and not finite.all():
-            values = np.interp(np.arange(len(values)), np.flatnonzero(finite), values[finite])
-        head, tail = values[:end].mean(), values[-end:].mean()
-        baseline = head + ramp[: len(values)] * ((tail - head) / max(len(values) - 1, 1))
-        if finite.any():
-            padded[row, : len(values)] = values - baseline
+    known[:, :longest] = np.isfinite(rows[:, :longest]) & inside
+    values = padded[:, :longest]
+    np.copyto(values, rows[:, :longest], where=known[:, :longest])
+    counts = known.sum(axis=1)
+    for row in np.flatnonzero((counts > 0) & (counts < lengths)):
+        recorded = np.flatnonzero(known[row])
+        values[row] = np.interp(sample, recorded, values[row, recorded])
+    end = np.arange(min(int(rate_hz / 4) + 1, lengths.min()))
+    head = values[:, end].mean(axis=1, keepdims=True)
+    tail = np.take_along_axis(values, lengths[:, None] - 1 - end, 1).mean(axis=1, keepdims=True)
+    values -= head
+    values -= sample * ((tail - head) / (lengths[:, None] - 1).clip(1))
+    values *= inside
     return padded, known
 
 
 def step_starts(samples: int, rate_hz: float) -> Steps:
     steps = np.arange(max(2, int(samples / rate_hz / STEP_S)))
     return (steps * STEP_S * rate_hz + 1e-6).astype(int).clip(max=samples - 1)
+
+
+def step_means(values: Floats, starts: Steps) -> Floats:
+    """The mean in each step, along the last axis."""
+    sums = np.add.reduceat(values, starts, axis=-1)
+    return sums / np.diff(starts, append=values.shape[-1]).clip(1)
 
 
 def band_power(
@@ -64,9 +77,9 @@ def band_power(
     p = (s * s + low * high) / (s * (high - low))
     response = (1 / ((p + 1) * (p * p + p + 1))).astype(np.complex64)
     spectrum = scipy.fft.rfft((padded / scale).astype(np.float32))
-    squares = scipy.fft.irfft(spectrum[:, None] * response, padded.shape[1])[:, :, :longest] ** 2
+    passed = scipy.fft.irfft(spectrum[:, None] * response, padded.shape[1], overwrite_x=True)
     starts = step_starts(longest, rate_hz)
-    power = np.add.reduceat(squares, starts, axis=2) / np.diff(starts, append=longest).clip(1)
+    power = step_means(np.square(passed, out=passed)[:, :, :longest], starts)
     power += power.mean(axis=(1, 2), keepdims=True) * 1e-9 + 1e-30
     recorded = known[:, starts]
     recorded[~recorded.any(axis=1), 0] = True

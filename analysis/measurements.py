@@ -12,6 +12,7 @@ from tremorlens.analysis.band_power import (
     Steps,
     band_power,
     pick,
+    step_means,
     step_starts,
     without_baseline,
 )
@@ -78,8 +79,7 @@ def measure(traces: Traces) -> TraceMeasurements:
 def _measure_batch(
     rows: NDArray[np.float32], lengths: Steps, rate_hz: float, start_s: Floats
 ) -> TraceMeasurements:
-    signals = [row[:length] for row, length in zip(rows, lengths, strict=True)]
-    padded, known = without_baseline(signals, rate_hz)
+    padded, known = without_baseline(rows, lengths, rate_hz)
     corner_hz = min(HIGH_PASS_HZ, rate_hz / 20)
     edges = np.geomspace(corner_hz, min(PICKING_TOP_HZ, 0.45 * rate_hz), PICKING_BANDS + 1)
     band_powers, recorded = band_power(padded, known, rows.shape[1], rate_hz, edges)
@@ -88,14 +88,11 @@ def _measure_batch(
 
     # Forwards and backwards, which keeps the shape of a wave and rings only briefly.
     high_pass = scipy.signal.butter(2, corner_hz, "highpass", fs=rate_hz, output="sos")
-    filtered = scipy.signal.sosfilt(high_pass, scipy.signal.sosfilt(high_pass, padded)[:, ::-1])[
-        :, ::-1
-    ]
+    forwards = scipy.signal.sosfilt(high_pass, padded)
+    filtered = scipy.signal.sosfilt(high_pass, forwards[:, ::-1])[:, ::-1]
     filtered = (filtered * known)[:, : rows.shape[1]]
     starts = step_starts(rows.shape[1], rate_hz)
-    sizes = np.diff(starts, append=rows.shape[1]).clip(1)
-    power = np.add.reduceat(filtered**2, starts, axis=1) / sizes
-    envelope = _envelope(power, recorded)
+    envelope = _envelope(step_means(filtered**2, starts), recorded)
     noise = _noise(envelope, onset)
     end, loudest = _end(envelope, noise, onset, picked.peak, picked.length)
 
@@ -164,17 +161,17 @@ def _frequencies(
     filtered: Floats, first: Steps, last: Steps, rate_hz: float, lowest_hz: float
 ) -> tuple[Floats, Floats]:
     """The dominant frequency and the frequency index, from the onset to the end."""
-    sample, taper = np.arange(filtered.shape[1]), max(TAPER_S * rate_hz, 1)
-    ramp = (np.minimum(sample - first, last - sample) / taper + 1).clip(0, 1)
-    windowed = filtered * ramp * ramp * (3 - 2 * ramp)
+    sample, taper = np.arange(filtered.shape[1], dtype=np.float32), max(TAPER_S * rate_hz, 1)
+    from_ends = np.minimum(sample - first.astype(np.float32), last.astype(np.float32) - sample)
+    ramp = (from_ends / taper + 1).clip(0, 1)
+    windowed = filtered * (ramp * ramp * (3 - 2 * ramp))
     windowed /= abs(windowed).max(axis=1, keepdims=True).clip(1e-100)
     size = scipy.fft.next_fast_len(max(len(sample), int(SHORTEST_SPECTRUM_S * rate_hz)), True)
     amplitude = abs(scipy.fft.rfft(windowed.astype(np.float32), size))
     hz = scipy.fft.rfftfreq(size, 1 / rate_hz)
     width = SPECTRUM_SMOOTHING_HZ * lowest_hz / HIGH_PASS_HZ / hz[1]
-    dominant_hz = hz[
-        scipy.ndimage.gaussian_filter1d(amplitude**2, width, axis=1, truncate=3).argmax(axis=1)
-    ]
+    smoothed = scipy.ndimage.gaussian_filter1d(amplitude**2, width, axis=1, truncate=3)
+    dominant_hz = hz[smoothed.argmax(axis=1)]
     if rate_hz / 2 < HIGH_BAND_HZ[1]:
         return dominant_hz, np.full(len(filtered), np.nan)
     amplitude[:, 1:] *= 1 + (lowest_hz / hz[1:]) ** 4  # undoes the high-pass filter

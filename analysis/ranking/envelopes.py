@@ -70,8 +70,7 @@ def describe(traces: Traces, chosen: Steps, frequencies_hz: Floats) -> Envelopes
 def _describe_batch(
     rows: NDArray[np.float32], lengths: Steps, rate_hz: float, edges: Floats, start_s: Floats
 ) -> Envelopes:
-    signals = [row[:length] for row, length in zip(rows, lengths, strict=True)]
-    padded, known = without_baseline(signals, rate_hz)
+    padded, known = without_baseline(rows, lengths, rate_hz)
     picked = pick(*band_power(padded, known, int(lengths.max()), rate_hz, edges), start_s)
     count, sums, noise = len(rows), running_sum(picked.power), picked.noise
     onset, peak, length = picked.onset, picked.peak, picked.length
