@@ -135,6 +135,7 @@ def preview_predictions(dataset: Labelled, path: Path, options: ReadOptions) -> 
 
     roles = (*key_roles(dataset), *dataset.classes().names)
     shown = preview_table(path, with_plans_of(options, [dataset], "predictions"), roles, read)
+    shown = replace(shown, classes=dataset.classes().names)
     return _without_time_parts(shown) if dataset.kind == "events" else shown
 
 

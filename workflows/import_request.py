@@ -72,7 +72,7 @@ class ImportRequest:
         elif self.kind == "events":
             with suppress(InputError):  # the import reports it
                 options, chosen = self._remembering(project), self.typed.get("embeddings", "")
-                own = events.settings(project, list(formats), options, chosen)
+                own = events.settings(project, list(formats), self.name, options, chosen)
         services = {"": "None"} | {service: service for service in self.reach.services}
         return [
             replace(setting, options=services) if setting.name == "service" else setting

@@ -83,7 +83,7 @@ def first_rows(table: Table, measured: Mapping[str, str]) -> list[ShownColumn]:
     shown = [_times(head, name, roles) for name, roles in groups.items()]
     used = {column for roles in groups.values() for column in roles.values()}
     role_of = {column: role for role, column in columns.items()} | dict(measured)
-    for column in sorted(table.columns, key=lambda column: column not in role_of):
+    for column in sorted(table.columns, key=lambda c: (c not in role_of, c != columns.get("id"))):
         if column in used:
             continue
         role = role_of.get(column, "")

@@ -136,7 +136,7 @@ def test_dropped_predictions_are_matched_to_classes_imported_and_undone(page, se
     page.goto(serve(events.root).url + "data?kind=predictions")
     page.wait_for_selector("#pick-files", state="attached")
     page.evaluate(DROP, ["out.csv", "event_id,p_VT,p_LP,hum\ne0,0.5,0.2,0.3\ne1,0.1,0.1,0.8\n"])
-    page.locator(".question").get_by_label("Tremor").select_option("hum")
+    page.locator(".question").get_by_label("tremor").select_option("hum")
     expect(page.locator(".upload-summary")).to_contain_text("Predictions: 2 new")
     page.get_by_label("Name of the model").fill("my network")
     page.get_by_role("button", name="Import", exact=True).click()

@@ -1,6 +1,7 @@
 """Importing predictions that were made elsewhere, as a model of a data set."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -166,20 +167,31 @@ def _read_file(
     return found, report
 
 
+def _fit(dataset: Labelled, path: Path, options: ReadOptions) -> int:
+    """2 if the file can be imported there, 1 if only its ids or times are there, and else 0."""
+    with suppress(InputError):
+        _read_file(dataset, path, options)
+        return 2
+    with suppress(InputError):
+        table = read_table(path, report := ImportReport(), options)
+        if isinstance(dataset, EventsDataset):
+            _with_event_keys(dataset, table, report)
+        else:
+            _by_sample(dataset, _with_time_keys(table, report)[1], report)
+        return 1
+    return 0
+
+
 def choose_dataset(
     project: ProjectFolder, name: str | None, path: Path, options: ReadOptions
 ) -> Labelled:
-    """The named data set, or else the only one that the file fits."""
+    """The named data set, or else the one that the file fits best."""
     records = project.records(*LABELLED_KINDS)
     if name is None and len(records) > 1:
-        fitting = []
-        for record in records:
-            try:
-                _read_file(choose_dataset(project, record.name, path, options), path, options)
-            except InputError:
-                continue
-            fitting.append(record.name)
-        name = fitting[0] if len(fitting) == 1 else None
+        whole: list[Labelled] = [*project.filled(EventsDataset), *project.filled(SeriesDataset)]
+        fits = {dataset.name: _fit(dataset, path, options) for dataset in whole}
+        best = [one for one, fit in fits.items() if fit == max(1, *fits.values())]
+        name = best[0] if len(best) == 1 else None
     dataset = project.dataset(name, *LABELLED_KINDS)
     assert isinstance(dataset, Labelled)
     return dataset
@@ -224,7 +236,8 @@ def settings(project: ProjectFolder) -> list[Setting]:
     dataset = Setting("dataset", "For the data set", "", {"": "Automatic", **names})
     earlier = {"": "Replace them", "yes": "Add to them"}
     merge = Setting("merge", "If the model has predictions", "", earlier)
-    return [dataset, merge] if len(names) > 1 else [merge]
+    has_models = any(project.dataset(name).predictions_stamp() for name in names)
+    return [*([dataset] if len(names) > 1 else []), *([merge] if has_models else [])]
 
 
 def pending_predictions(

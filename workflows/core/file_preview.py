@@ -33,6 +33,8 @@ class FilePreview:
         What there is to choose from, and the columns that can be given a unit.
     problem
         What stops the file from being read, with the choices that would settle it.
+    classes
+        Those of the roles that are the names of classes.
     """
 
     rows: Sequence[ShownColumn] = ()
@@ -45,6 +47,10 @@ class FilePreview:
     channels: Sequence[str] = ()
     row_count: int | None = None
     problem: InputError | None = None
+    classes: Sequence[str] = ()
+
+    def title_of(self, role: str) -> str:
+        return role if role in self.classes else role[:1].upper() + role[1:].replace("_", " ")
 
 
 def preview_table(

@@ -177,7 +177,7 @@ def pending_import(
             shutil.rmtree(downloads_folder(project), ignore_errors=True)
         return dataset
 
-    counts = {"Events": counts_of(update)}
+    counts = {"Events": counts_of(update)} if catalogue is not None or not files.embeddings else {}
     if addition.embeddings:
         counts["Embeddings"] = embedding_counts(addition.embeddings, update.earlier)
     creates = all(record.name != name for record in project.records("events"))

@@ -58,33 +58,41 @@ def has_features(sources: Sources, options: ReadOptions) -> bool:
     return "latitude" not in layout.roles and len(set(numeric) - set(located)) >= 3
 
 
-def _embedding_candidates(project: ProjectFolder, files: Sequence[Path]) -> list[Path]:
+def _embedding_candidates(
+    project: ProjectFolder, files: Sequence[Path], name: str | None
+) -> list[Path]:
     """The files that could hold embeddings, for events that come with them or are here already."""
     kinds = {path: kind_of(path) for path in files}
     has_waveforms = "waveform" in kinds.values()
     tables = [path for path, kind in kinds.items() if kind in ("table", "matrix")]
     catalogues = [path for path, kind in kinds.items() if kind in ("table", *TITLES)]
     can_attach = not has_waveforms and any(
-        "waveforms" in dataset.stored.evidence for dataset in project.filled(EventsDataset)
+        name in (None, dataset.name) and "waveforms" in dataset.stored.evidence
+        for dataset in project.filled(EventsDataset)
     )
     has_catalogue = has_waveforms and len({*tables, *catalogues}) > 1
     return tables[:_MOST_OFFERED] if can_attach or has_catalogue else []
 
 
-def embeddings_file(project: ProjectFolder, files: Sequence[Path], chosen: str) -> Path | None:
+def _embeddings_file(candidates: Sequence[Path], chosen: str) -> Path | None:
     """The file whose name was chosen. By default, one whose name says that it holds embeddings."""
-    for path in _embedding_candidates(project, files):
+    for path in candidates:
         if path.name == chosen or (not chosen and "embed" in path.stem.casefold()):
             return path
     return None
 
 
 def settings(
-    project: ProjectFolder, files: Sequence[Path], options: ReadOptions, embeddings: str = ""
+    project: ProjectFolder,
+    files: Sequence[Path],
+    name: str | None,
+    options: ReadOptions,
+    embeddings: str,
 ) -> list[Setting]:
     """Those that make sense for these files, with the file of ``embeddings`` that was chosen."""
-    offered, embedded = [], embeddings_file(project, files, embeddings)
-    if candidates := _embedding_candidates(project, files):
+    offered, candidates = [], _embedding_candidates(project, files, name)
+    embedded = _embeddings_file(candidates, embeddings)
+    if candidates:
         names = {_NO_FILE: "No file"} | {path.name: path.name for path in candidates}
         default = embedded.name if embedded else _NO_FILE
         offered.append(Setting("embeddings", "Embeddings from", default, names))
@@ -131,7 +139,7 @@ def pending_files(
     """
     report, options = ImportReport(), remembering(options, project, EventsDataset, name)
     report_progress("Reading the catalogue")
-    embedded = embeddings_file(project, files, embeddings)
+    embedded = _embeddings_file(_embedding_candidates(project, files, name or None), embeddings)
     others = [path for path in files if path != embedded]
     sources, companions = sort_with_companions([], others, options.without_file(embedded), report)
     if len(sources.matrices) > 1:

@@ -22,12 +22,12 @@ NOTES = "Notes"
 SCOPES = {"": "This file", EVERY_FILE: "Every file"}
 
 
-def rows_table(columns: Sequence[ShownColumn]) -> html.Div:
+def rows_table(file: FilePreview) -> html.Div:
     """The role of each column stands over its name in the file. Those with none are grey."""
-    shown = columns[:MAX_COLUMNS]
+    shown = file.rows[:MAX_COLUMNS]
 
     def title(column: ShownColumn) -> html.Th:
-        role = column.role[:1].upper() + column.role[1:].replace("_", " ")
+        role = file.title_of(column.role)
         words = [html.Strong(role or "No role"), html.Span(shorten(column.source, 60))]
         return html.Th(words, className="" if role else "unused")
 
@@ -37,7 +37,7 @@ def rows_table(columns: Sequence[ShownColumn]) -> html.Div:
         return html.Td(shorten(column.cells[row], 60), className=style)
 
     head = list(map(title, shown))
-    if more := len(columns) - len(shown):
+    if more := len(file.rows) - len(shown):
         head.append(html.Th(f"and {more:,} more", className="unused"))
     body = [html.Tr([cell(column, row) for column in shown]) for row in range(len(shown[0].cells))]
     table = html.Table([html.Thead(html.Tr(head)), html.Tbody(body)])
@@ -74,7 +74,7 @@ def file_view(
     return [
         html.Div([html.H3(path.name), html.Span(rows, className="soft")], className="file-title"),
         asked,
-        rows_table(shown.rows) if shown.rows and shown.rows[0].cells else None,
+        rows_table(shown) if shown.rows and shown.rows[0].cells else None,
         html.Div(bar, className="plan-bar") if tabs else None,
         html.Div(body, className="plan-part") if tabs else None,
     ]

@@ -93,7 +93,7 @@ class PlanControls:
         self.made.add(part)
         name = self.form.plan_param(self.scope, part)
         group, _, role = part.partition(".")
-        words = role[:1].upper() + role[1:].replace("_", " ")
+        words = self.shown.title_of(role)
         if group == "units":
             words = f"{words} unit" if role in UNITS else f"Unit of {shorten(role, 24)}"
         caption, candidates = CAPTIONS.get(part, words), asked.candidates if asked else ()
