@@ -11,20 +11,8 @@ from tremorlens.cli.options import (
     out_option,
     progress_bar,
     project_argument,
+    settings_option,
 )
-
-
-def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
-    def value(text: str) -> Any:
-        try:
-            return float(text)
-        except ValueError:
-            return text
-
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise click.BadParameter(f"“{bad[0]}” is not of the form NAME=VALUE.")
-    parts = (pair.split("=", 1) for pair in pairs)
-    return {name.replace("-", "_"): value(text) for name, text in parts}
 
 
 @click.command("classify")
@@ -41,14 +29,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 )
 @click.option("--stations", nargs=2, metavar="A B", help="The two stations of the pair.")
 @click.option("--shuffled", is_flag=True, help="The paper's shuffled folds, which flatter models.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=_settings,
-    help="A setting, such as neighbours=20 or distance=cityblock. Can be repeated.",
-)
+@settings_option
 @click.option(
     "--predictions",
     type=click.Path(path_type=Path),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import click
 
@@ -107,6 +107,29 @@ sign_in_option = click.option(
     callback=_credentials,
     help="Ask for the FDSN service's user name and password, or take them from "
     "TREMORLENS_FDSN_USER and TREMORLENS_FDSN_PASSWORD.",
+)
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    def value(text: str) -> Any:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"“{bad[0]}” is not of the form NAME=VALUE.")
+    parts = (pair.split("=", 1) for pair in pairs)
+    return {name.replace("-", "_"): value(text) for name, text in parts}
+
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_settings,
+    help="A setting, such as neighbours=20 or distance=cityblock. Can be repeated.",
 )
 
 

@@ -14,6 +14,7 @@ from tremorlens import Project
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
 from tremorlens.workflows import project
 from tremorlens.workflows.api import earthquakes, events, imports, models, series
+from tremorlens.workflows.classifiers.calls import Calls
 from tremorlens.workflows.events import demo as events_demo
 from tremorlens.workflows.patterns import PatternOptions
 from tremorlens.workflows.rare import ask, forecast
@@ -22,11 +23,12 @@ from tremorlens.workflows.series import demo as series_demo
 EVERY_KIND = """classes add_class change_class remove_class undo_class_edit log undo export imports
     undo_import save_version versions rename_version delete_version at compare"""
 PUBLIC = {
-    Project: """open import_events import_series import_catalog events series catalog dataset
-        datasets undo_import rename_dataset delete_dataset backup""",
-    events.Events: f"{EVERY_KIND} outcomes add_model remove_model",
+    Project: """open import_events import_series import_catalog import_predictions events series
+        catalog dataset datasets forget_source undo_import rename_dataset delete_dataset backup""",
+    events.Events: f"{EVERY_KIND} outcomes",
     series.Series: f"{EVERY_KIND} frame labels episodes decide conflicts",
     earthquakes.Earthquakes: EVERY_KIND,
+    Calls: "table spans summary accept",
 }
 HOOKS = {"export_formats", "export_labels", "export_suffix"}
 
@@ -34,7 +36,8 @@ HOOKS = {"export_formats", "export_labels", "export_suffix"}
 def public_functions():
     found = {ask, forecast}
     for owner, names in PUBLIC.items():
-        own = [] if owner is Project else vars(owner)
+        parts = [part for part in owner.__mro__ if ".api." in part.__module__]
+        own = [] if owner is Project else [name for part in parts for name in vars(part)]
         names = {*names.split(), *(name for name in own if name[0] != "_")} - HOOKS
         found |= {getattr(owner, name) for name in names if callable(getattr(owner, name))}
     return sorted(found, key=lambda function: function.__qualname__)
@@ -65,9 +68,10 @@ def small_demo(tmp_path_factory):
     return demo.path
 
 
+EVENT_PARTS = [inspect.getmodule(part) for part in events.Events.__bases__]
 EXAMPLES = [
     example
-    for module in (project, imports, models, events, series, earthquakes)
+    for module in (project, imports, models, series, earthquakes, events, *EVENT_PARTS)
     for example in doctest.DocTestFinder().find(module)
     if example.examples
 ]

@@ -46,6 +46,15 @@ def cross_validate_history(
     return Scores(table)
 
 
+def apply_history(
+    known: Array, labels: Array, unseen: Array, scales: Scales, classes: int
+) -> Array:
+    """Train on one record's features and ``labels``, and score each tick of ``unseen``."""
+    labels = labels[:: scales.tick]
+    rows, weights = training_rows(known, labels, commonest(labels), scales)
+    return fit_and_score(known[rows], labels[rows], weights, scales, classes, unseen)
+
+
 def training_rows(
     features: Array, labels: Array, background: int, scales: Scales
 ) -> tuple[Array, Array]:

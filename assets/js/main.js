@@ -2,6 +2,7 @@
 // of these lines does not matter.
 import "./pages/groups.js";
 import "./pages/inbox.js";
+import "./pages/predict.js";
 import "./pages/rare.js";
 import "./pages/review/index.js";
 import "./pages/timeline/index.js";

@@ -1,19 +1,21 @@
-"""The Python API for comparing one's own models, which events and series share."""
+"""The Python API for one's own models and for predicting, which events and series share."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from tremorlens.workflows.core.dataset import Dataset
+from tremorlens.workflows.series.dataset import Moment, to_nanoseconds
 
 if TYPE_CHECKING:
     from tremorlens.analysis.classifiers.estimators import Estimator
+    from tremorlens.workflows.classifiers.calls import Calls
     from tremorlens.workflows.classifiers.study import Study
 
 
 class OwnModels(Dataset):
-    """A data set on whose folds any estimator can be tested."""
+    """A data set on whose folds any estimator can be tested, and whose labels can train one."""
 
     study: Callable[..., "Study"]
 
@@ -68,6 +70,54 @@ class OwnModels(Dataset):
 
         name = add_model(self.study(**options), name, estimator, features, axes, raw)
         return class_scores(self.study(**options), [name])
+
+    def predict(
+        self,
+        model: "str | Estimator | None" = None,
+        *,
+        on: Dataset | None = None,
+        after: Moment | None = None,
+        features: str | None = None,
+        **options: str | float | Sequence[str],
+    ) -> "Calls":
+        """Train a model on all the labels, and predict what has none. No label changes.
+
+        Parameters
+        ----------
+        model
+            A built-in supervised model, the name of imported predictions, or a scikit-learn
+            estimator. Default: ``forest`` for events, and ``history`` for a series.
+        on
+            Another data set of the same kind, all of which is predicted. Its classes are matched
+            by name.
+        after
+            Train only on what is earlier, and predict everything from this time on, labelled or
+            not. A time with no zone is in UTC.
+        features
+            The feature set. Default: ``all`` for events, and ``pair`` for a series.
+        **options
+            The model's settings, as for ``classify``.
+
+        Returns
+        -------
+        Calls
+            With ``table()``, ``spans()``, ``summary()``, ``remarks`` and ``accept(reviewer)``.
+
+        Examples
+        --------
+        >>> events = demo.events()
+        >>> middle = events.stored.times[len(events) // 2]
+        >>> calls = events.predict("discriminant", after=middle)
+        >>> list(calls.table().columns[:4])
+        ['event_id', 'label', 'call', 'score']
+        >>> bool(calls.summary().auc.mean() > 0.8)
+        True
+        """
+        from tremorlens.workflows.classifiers.predicting import predict
+
+        target: Any = on
+        after_ns = None if after is None else to_nanoseconds(after)
+        return predict(self.study(**options), model, target, features, after_ns)
 
     def remove_model(self, name: str) -> None:
         """Take an added estimator or imported predictions away. ``undo_import`` brings them back.

@@ -25,6 +25,16 @@ if TYPE_CHECKING:
     from tremorlens.analysis.classifiers.estimators import Estimator
 
 
+def check_estimator(estimator: object) -> None:
+    from tremorlens.analysis.classifiers.estimators import Estimator  # slow to load
+
+    if isinstance(estimator, type) or not isinstance(estimator, Estimator):
+        raise InputError(
+            "An estimator is an object with the methods fit and predict, "
+            "such as LogisticRegression()."
+        )
+
+
 def add_model(
     study: Study,
     name: str,
@@ -34,19 +44,14 @@ def add_model(
     raw: bool,
 ) -> str:
     """Cross-validate an estimator on the study's folds, keep its results, and return its name."""
-    from tremorlens.analysis.classifiers.estimators import Estimator  # slow to load
-    from tremorlens.analysis.classifiers.evaluation import cross_validate
+    from tremorlens.analysis.classifiers.evaluation import cross_validate  # slow to load
 
     study.dataset.check_may_change()
     if not isinstance(name, str):
         raise InputError("Give the model's name first, and then the estimator.")
     if (name := checked_text(name, "A model")).casefold() in BUILT_IN_NAMES:
         raise InputError(f"“{name}” is a built-in model. Choose another name.")
-    if isinstance(estimator, type) or not isinstance(estimator, Estimator):
-        raise InputError(
-            "An estimator is an object with the methods fit and predict, "
-            "such as LogisticRegression()."
-        )
+    check_estimator(estimator)
     if not study.labelled:
         raise AnalysisError(f"A model needs labelled {study.noun}s of two classes or more.")
     if not study.feature_sets:

@@ -231,11 +231,11 @@ def predictions(study: Study, runs: list[Run]) -> pd.DataFrame:
     for run in runs:
         for code in _scored_classes(study):
             column = f"{run.model}_{run.features}_{study.names[code]}"
-            table[column] = _as_decimals(run.scores[:, code])
+            table[column] = as_decimals(run.scores[:, code])
     return pd.DataFrame(table)[study.listed()].reset_index(drop=True)
 
 
-def _as_decimals(scores: Array) -> Array:
+def as_decimals(scores: Array) -> Array:
     """Widen float32 through its shortest text, so that a score of 0.7 is not 0.69999999."""
     distinct, position = np.unique(scores, return_inverse=True)
     return distinct.astype(str).astype(float)[position]

@@ -184,11 +184,15 @@ class SeriesStudy(Study):
         return self.problem.amplitude
 
     def remarks(self) -> list[str]:
-        if (share := self.state.clustered_share) <= 0.1:
-            return []
+        shares = {
+            "a clustering of": self.state.clustered_share,
+            "a model's calls on": self.state.called_share,
+        }
         return [
-            f"{share:.0%} of the labels were accepted from a clustering of this same tremor. "
+            f"{share:.0%} of the labels were accepted from {source} this same tremor. "
             "High scores show that models can repeat it, not that it is right."
+            for source, share in shares.items()
+            if share > 0.1
         ]
 
     def features_for(self, model: str, wanted: list[str]) -> list[str]:

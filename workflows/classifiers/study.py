@@ -209,14 +209,10 @@ class Study(ABC):
     @cached_property
     def added(self) -> dict[str, Predictions]:
         """People's own estimators and imported predictions, if they cover a labelled sample."""
-        if not (kept := self.dataset.predictions()) or not self.labelled:
+        if not (kept := kept_models(self.dataset)) or not self.labelled:
             return {}
         judged = self.problem.truth != UNLABELLED
-        return {
-            f"{name} ({IMPORTED})" if name.casefold() in BUILT_IN_NAMES else name: model
-            for name, model in kept.items()
-            if model.covered[judged].any()
-        }
+        return {name: model for name, model in kept.items() if model.covered[judged].any()}
 
     @property
     def models(self) -> list[str]:
@@ -302,6 +298,14 @@ class Study(ABC):
         model, classes = self.added[key[0]], self.state.classes
         table, name = model.for_classes(classes), digest([model.number, dict(classes.position)])
         return Run(*key, table, np.arange(len(classes)), len(classes), name, False, self.cache)
+
+
+def kept_models(dataset: EventsDataset | SeriesDataset) -> dict[str, Predictions]:
+    """The data set's predictions, by names that no built-in model has."""
+    return {
+        f"{name} ({IMPORTED})" if name.casefold() in BUILT_IN_NAMES else name: model
+        for name, model in dataset.predictions().items()
+    }
 
 
 def study_labels(study: Study, *_: object) -> str:

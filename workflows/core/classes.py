@@ -38,7 +38,11 @@ def _colours() -> Iterator[str]:
 
 def free_colour(records: Iterable[ClassRecord]) -> str:
     """A colour that none of these classes has."""
-    taken = {record.colour.lower() for record in records}
+    return colour_besides(record.colour for record in records)
+
+
+def colour_besides(colours: Iterable[str]) -> str:
+    taken = {colour.lower() for colour in colours}
     return next(colour for colour in _colours() if colour not in taken)
 
 

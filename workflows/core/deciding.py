@@ -167,6 +167,11 @@ class DatasetLabels(DatasetContents):
         name = acting_name(reviewer)
         return list(dict.fromkeys(d.operation for d in self.standing() if d.reviewer == name))
 
+    def latest_step(self, reviewer: str) -> list[Decision]:
+        """The rows of the operation that ``undo`` would take back; none if there is none."""
+        steps = self.undo_steps(reviewer)[-1:]
+        return [decision for decision in self.standing() if decision.operation in steps]
+
     def undo(self, reviewer: str) -> bool:
         """Take back a reviewer's latest decision, however many events or spans it covered.
 

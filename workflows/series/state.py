@@ -17,6 +17,8 @@ from tremorlens.workflows.core.classes import Classes
 
 CLUSTERS = "clusters"
 """The mode of decisions that accept a clustering."""
+CALLS = "calls"
+"""The mode of decisions that accept a model's calls."""
 
 Spans = tuple[tuple[int, int], ...]
 
@@ -64,12 +66,23 @@ class SeriesState:
         """The samples on which a reviewer has decided, or said that they are unsure."""
         return _spans(self.decisions).on_grid(self.stored.grid) != NOWHERE
 
+    def accepted(self, mode: str) -> Array:
+        """The samples whose label was accepted from a clustering, or from a model's calls."""
+        is_accepted = np.array([d.mode == mode for d in self._labelling] + [False])
+        return is_accepted[self._relabelled.on_grid(self.stored.grid)]
+
+    def _accepted_share(self, mode: str) -> float:
+        return float(self.accepted(mode).sum() / max((self.current != UNLABELLED).sum(), 1))
+
     @cached_property
     def clustered_share(self) -> float:
         """The share of the labelled samples whose label is an accepted cluster."""
-        accepted = np.array([d.mode == CLUSTERS for d in self._labelling] + [False])
-        count = accepted[self._relabelled.on_grid(self.stored.grid)].sum()
-        return float(count / max((self.current != UNLABELLED).sum(), 1))
+        return self._accepted_share(CLUSTERS)
+
+    @cached_property
+    def called_share(self) -> float:
+        """The share of the labelled samples whose label is a model's accepted call."""
+        return self._accepted_share(CALLS)
 
     def _codes_between(self, edges: Array) -> tuple[Array, Array]:
         """The source's code between each edge and the next, and the code that stands there."""
