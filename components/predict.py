@@ -1,5 +1,7 @@
 """Figures of a model's calls on new events or new time."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -13,7 +15,7 @@ TITLE_SHARE = 0.22
 PATTERNS = ("", "/", ".", "x", "\\", "+")
 
 
-def _threshold(axis: str, min_score: float | None) -> list[dict[str, object]]:
+def _threshold(axis: str, min_score: float | None) -> list[dict[str, Any]]:
     """A line at the lowest score to accept, if anything can be accepted."""
     along, across = ("x", "y") if axis == "x" else ("y", "x")
     place = {f"{along}0": min_score, f"{along}1": min_score, f"{across}0": 0, f"{across}1": 1}

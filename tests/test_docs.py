@@ -14,15 +14,16 @@ def test_the_api_example_runs(tmp_path, monkeypatch):
     assert all(record.simulated for record in names["project"].records())
 
 
-def test_the_example_compares_an_estimator_on_the_demos_events(simulated_events, monkeypatch):
-    # A smaller demo stands where the example looks for it.
+def test_the_examples_compare_and_apply_estimators_on_the_demo(simulated_events, monkeypatch):
+    # A smaller demo stands where the examples look for it.
     monkeypatch.chdir(simulated_events.root.parent)
     (simulated_events.root.rename("demo") / COMPLETE).touch()
-    [cell] = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/classifiers.md").read_text("utf-8"), re.S
-    )
     names = {}
-    exec(cell, names)
+    for page in ("classifiers", "predict"):
+        text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+        [cell] = re.findall(r"```python\n(.*?)```", text, re.S)
+        exec(cell, names)
+    assert names["calls"].summary().auc.min() > 0.8
     means = names["scores"].groupby("model").average_precision.mean()
     assert set(means.index) == {"svm", "forest", "Logistic", "RBF SVM"} and means.min() > 0.6
 

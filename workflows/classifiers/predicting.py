@@ -125,11 +125,11 @@ def _remarks(split: Split, classes: list[CalledClass], table: Array) -> list[str
     if lacking := [name for at, name in enumerate(target.classes().names) if at not in known]:
         remarks.append(f"The model never calls {listing(lacking)}, since it had no example.")
     new = [one.name for one in classes if one.position == UNLABELLED]
-    if new and lacking:
-        remarks.append(
-            f"“{target.name}” has no class {listing(new)}. Accepting such calls adds it. "
-            "If it has the class under another name, rename one of the two."
+    if new and target.classes().names:
+        advice = (
+            " If it has the class under another name, rename one of the two." if lacking else ""
         )
+        remarks.append(f"“{target.name}” has no class {listing(new)}. Accepting adds it.{advice}")
     if split.study.dataset.simulated and not target.simulated:
         remarks.append("The model was trained on simulated data.")
     if target.simulated and not split.study.dataset.simulated:
