@@ -4,13 +4,18 @@ The events are simulated. Name some of the parts on the command line to run only
 """
 
 import sys
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scale_data import SAMPLES, Simulation
 from scale_support import in_process
+from sklearn.datasets import make_classification
 from timing import ROOT, best_of, print_row
 
+from tremorlens import Project
 from tremorlens.analysis.mislabels.dissimilarity import l1_matrix
 from tremorlens.analysis.mislabels.spectra import event_spectra
 from tremorlens.analysis.ranking import Labels, Ranker, from_features
@@ -100,7 +105,34 @@ def queue():
     )
 
 
+def table():
+    features, truth = make_classification(LARGE, 32, n_informative=16, n_classes=5, random_state=1)
+    random = np.random.default_rng(1)
+    wrong = random.random(LARGE) < 0.1
+    given = np.where(wrong, (truth + random.integers(1, 5, LARGE)) % 5, truth)
+    rows = pd.DataFrame(features).add_prefix("feature_").assign(label=np.array([*"ABCDE"])[given])
+
+    def rank():
+        with tempfile.TemporaryDirectory() as project:
+            return Project.open(project).import_events(path, features=True).queue().event_id
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        rows.to_csv(path, index_label="event_id", float_format="%.6g")
+        seconds, ours = best_of(2, rank)
+        peer = in_process("table", path=str(path))
+    orders = ours.astype(int).to_numpy(), peer["order"]
+    found, theirs = (wrong[order[: wrong.sum()]].mean() for order in orders)
+    print_row(
+        f"A CSV file to a queue with reasons, {LARGE:,} × 32 (R-precision {found:.2f})",
+        seconds,
+        "3×",
+        f"pandas, scikit-learn's neighbours and cleanlab's scores ({theirs:.2f})",
+        peer["seconds"],
+    )
+
+
 if __name__ == "__main__":
-    for part in (spectra, l1, paper, neighbours, queue):
+    for part in (spectra, l1, paper, neighbours, queue, table):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

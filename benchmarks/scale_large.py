@@ -40,7 +40,7 @@ def measure(simulation, folder, project):
         f"{COUNT:,} events, import to queue ({parts}; "
         f"R-precision {wrong[rows[: wrong.sum()]].mean():.2f})",
         sum(seconds for seconds, _ in taken.values()),
-        "300 s, 4 GB",
+        "120 s, 4 GB",
     )
     events = Project.open(project).events()
     seconds, _ = best_of(1, lambda: events.queue(10))

@@ -158,6 +158,24 @@ def datalab(features, labels):
     return {"seconds": seconds, "order": order}
 
 
+def table(path):
+    """From a CSV file to an order: the neighbours' class shares, scored by cleanlab."""
+    import pandas as pd
+    from cleanlab.rank import get_label_quality_scores
+    from sklearn.neighbors import NearestNeighbors
+    from sklearn.preprocessing import scale
+
+    def rank():
+        rows = pd.read_csv(str(path), index_col="event_id")
+        labels, names = pd.factorize(rows.pop("label"))
+        near = NearestNeighbors(n_neighbors=10).fit(scale(rows)).kneighbors(return_distance=False)
+        shares = np.eye(len(names))[labels[near]].mean(axis=1)
+        return np.argsort(get_label_quality_scores(labels, shares), kind="stable")
+
+    seconds, order = best_of(2, rank)
+    return {"seconds": seconds, "order": order}
+
+
 def resampler(times, values, port):
     """Serves one row per column of ``values``, until it is stopped."""
     import logging
