@@ -19,7 +19,8 @@ DATASETS = {"patterns": "air", "rare": "earthquakes"}
 # and until every job has ended and every figure is drawn.
 VISIT = """async (address) => {
     const frame = () => new Promise(requestAnimationFrame), start = performance.now();
-    const loading = () => document.querySelector('body.loading, .event[data-state=waiting]');
+    const loading = () => document.querySelector(
+        'body.loading, .event[data-state=waiting], .timeline-plot:not([data-drawn*=Z])');
     const undrawn = (bottom) => [...document.querySelectorAll('#page .figure-box')].some((box) =>
         box.checkVisibility() && box.getBoundingClientRect().top < bottom
         && !box.querySelector('.main-svg'));

@@ -7,6 +7,7 @@ train the same model in a fraction of the time, if rare and loud samples are not
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from tremorlens.analysis.sampling import spread_evenly
 from tremorlens.analysis.series import Array
@@ -49,7 +50,7 @@ def grid_cells(x: Array, most: int = MOST_CELLS) -> Array:
     width = 0.004
     while len(np.unique(keys(position[probe], width), return_counts=True)[0]) > most * 0.6:
         width *= 1.3
-    return np.unique(keys(position, width), return_inverse=True)[1]
+    return pd.factorize(keys(position, width), sort=True)[0]
 
 
 def merge(x: Array, y: Array) -> Rows:

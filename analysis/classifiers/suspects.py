@@ -9,7 +9,7 @@ from tremorlens.analysis.classifiers.folds import commonest, episode_length
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.metrics import Confusion
 from tremorlens.analysis.series import HOUR_S, UNLABELLED, Array
-from tremorlens.analysis.series.episodes import ALARM_GAP_S, runs, totals
+from tremorlens.analysis.series.episodes import ALARM_GAP_S, runs
 
 # Disagreements this close together are one span, so that banded tremor is listed once.
 # Where episodes are short, that is this many of their lengths.
@@ -100,24 +100,27 @@ def suspect_spans(
     # A span never reaches across another label or a decision, so accepting it undoes neither.
     stretch = np.cumsum((np.diff(labels, prepend=0) != 0) | np.diff(settled, prepend=False))
     found, length = [], episode_length(labels)
-    bridge, lull = (
-        min(BRIDGE_S / step_s, BRIDGE_EPISODES * length),
-        min(ALARM_GAP_S / step_s, length),
-    )
-    pairs = zip(labels[disputed].tolist(), suggested[disputed].tolist(), strict=True)
-    for label, other in set(pairs):
-        own = disputed & (labels == label) & (suggested == other)
-        at = np.flatnonzero(own)
+    bridge = min(BRIDGE_S / step_s, BRIDGE_EPISODES * length)
+    lull = int(min(ALARM_GAP_S / step_s, length))
+    disputed = np.flatnonzero(disputed)
+    pairs = labels[disputed].astype(int) * classes + suggested[disputed]
+    for pair in np.unique(pairs).tolist():
+        (label, other), at = divmod(pair, classes), disputed[pairs == pair]
         breaks = (np.diff(at) > bridge + 1) | (np.diff(stretch[at]) != 0)
-        spans = np.column_stack([at[np.r_[True, breaks]], at[np.r_[breaks, True]] + 1])
-        weight, count = totals(support * own, spans), totals(own, spans)
+        firsts = np.flatnonzero(np.r_[True, breaks])
+        weight, count = np.add.reduceat(support[at], firsts), np.diff(firsts, append=len(at))
         smaller = other if label == UNLABELLED or sizes[other] < sizes[label] else label
         score = weight / sizes[smaller] * skill[smaller]
         for i in np.argsort(-score)[:MOST_SUSPECTS]:
-            start, stop = spans[i].tolist()
-            agreement = float(weight[i] / count[i])
-            parts = start + runs(own[start:stop], bridge=int(lull))
-            found.append(
-                Suspect(start, stop, label, other, float(score[i]), agreement, int(count[i]), parts)
-            )
-    return sorted(found, key=lambda span: (-span.score, span.start))[:MOST_SUSPECTS]
+            own = at[firsts[i] : firsts[i] + count[i]]
+            found.append((float(score[i]), own, label, other, float(weight[i] / count[i])))
+    found.sort(key=lambda span: (-span[0], span[1][0]))
+    return [_suspect(*span, lull) for span in found[:MOST_SUSPECTS]]
+
+
+def _suspect(
+    score: float, samples: Array, label: int, other: int, agreement: float, lull: int
+) -> Suspect:
+    start, stop = int(samples[0]), int(samples[-1]) + 1
+    parts = start + runs(np.bincount(samples - start) > 0, bridge=lull)
+    return Suspect(start, stop, label, other, score, agreement, len(samples), parts)

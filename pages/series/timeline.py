@@ -195,7 +195,7 @@ def layout(view: View[Series]) -> list[Any]:
     models = {model: MODEL_TITLES[model] for model, _ in study.keys(MODELS, ["pca"])}
     catalogues = {name: name for name in _catalogues(view)}
     whole = overview_figure(window(study, (grid.start_ns, grid.end_ns), [], {}))
-    plot = html.Div(html.Div(className="timeline-plot"), className="figure-box")
+    plot = html.Div(html.Div(className="timeline-plot"), className="timeline-box")
     overview = dcc.Graph(
         figure=whole, config={"staticPlot": True, "responsive": True}, style={"height": 34}
     )

@@ -29,6 +29,7 @@ LOADED_AHEAD = (
     "workflows.classifiers.suspects",
     "workflows.patterns",
     "workflows.rare.engine",
+    "analysis.compiler_ahead",
     "analysis.classifiers.evaluation",
     "analysis.classifiers.history",
     "analysis.rare.methods.registry",

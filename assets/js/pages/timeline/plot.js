@@ -60,7 +60,7 @@ export class Plot {
     this.span = setup.span;
     this.plot = find(".timeline-plot", root);
     this.painter = new Painter(this.plot);
-    this.box = find(".figure-box", root);
+    this.box = find(".timeline-box", root);
     this.brush = find(".timeline-brush", root);
     this.box.append(this.band, this.marks, this.cursor, this.values);
 
