@@ -5,6 +5,7 @@ and white for their dark-theme values, so no figure knows the theme and download
 It cannot reach WebGL traces, which should use class colours or ``MUTED``.
 """
 
+import textwrap
 from base64 import b64encode
 from html import escape
 from typing import Any
@@ -63,6 +64,11 @@ def plain(text: object) -> str:
     return escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
+def wrapped(text: object, width: int = 16) -> str:
+    """Users' text for a figure, in lines of up to ``width`` characters, so that none is cut off."""
+    return "<br>".join(map(plain, textwrap.wrap(str(text), width)))
+
+
 def translucent(colour: str, alpha: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{alpha})"
@@ -71,6 +77,22 @@ def translucent(colour: str, alpha: float) -> str:
 def class_symbol(position: int) -> str:
     """The marker that goes with a class's colour, so that colour is never the only cue."""
     return SYMBOLS[position % len(SYMBOLS)]
+
+
+def axis_scale(log: bool, values: np.ndarray) -> dict[str, Any]:
+    """An axis type. Plotly's own ticks crowd a short logarithmic axis."""
+    if not log or not (values > 0).any():
+        return {"type": "linear"}
+    low, high = np.log10([values[values > 0].min(), np.nanmax(values)])
+    if high - low < 0.4:
+        return {"type": "log", "nticks": 5}
+    steps = (1, 1.5, 2, 3, 5, 7) if high - low < 0.8 else (1, 2, 5) if high - low < 2.2 else (1,)
+    decades = 10.0 ** np.arange(np.floor(low) - 1, high + 1, 1 + (high - low) // 8)
+    return {
+        "type": "log",
+        "tickvals": np.outer(decades, steps).ravel().tolist(),
+        "tickformat": ",~r",
+    }
 
 
 def new_figure(traces: list[dict[str, Any]] | None = None, **layout: Any) -> go.Figure:

@@ -6,10 +6,12 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import html
 
+from tremorlens.components.terms import explained
+
 
 def page_header(title: str, how_to_read: str, *controls: Any) -> html.Header:
     """A page's title, its one sentence on how to read it, and its main controls."""
-    words = html.Div([html.H1(title), html.P(how_to_read)], className="page-words")
+    words = html.Div([html.H1(title), html.P(explained(how_to_read))], className="page-words")
     return html.Header([words, toolbar(*controls)], className="page-header")
 
 
@@ -18,7 +20,7 @@ def toolbar(*controls: Any) -> html.Div:
 
 
 def card(title: str, *children: Any, hint: str = "", controls: Iterable[Any] = ()) -> html.Section:
-    words = html.Div([html.H2(title), html.P(hint) if hint else None])
+    words = html.Div([html.H2(explained(title)), html.P(explained(hint)) if hint else None])
     head = html.Div([words, toolbar(*controls)], className="panel-head")
     return html.Section([head, *children], className="panel")
 
@@ -30,7 +32,11 @@ def columns(*children: Any, widths: Iterable[float] | None = None) -> html.Div:
 
 
 def stat(value: str, caption: str, detail: str = "") -> html.Div:
-    parts = [html.Span(caption), html.Strong(value), html.Small(detail) if detail else None]
+    parts = [
+        html.Span(explained(caption)),
+        html.Strong(value),
+        html.Small(explained(detail)) if detail else None,
+    ]
     return html.Div(parts, className="stat")
 
 
@@ -51,7 +57,7 @@ def class_key(names: Iterable[str], colours: Iterable[str], *more: Any) -> html.
 def notice(children: Any, tone: str = "info") -> html.Div:
     """``tone`` is info, good, warning or error."""
     role = "alert" if tone == "error" else "note"
-    return html.Div(children, className=f"notice notice-{tone}", role=role)
+    return html.Div(explained(children), className=f"notice notice-{tone}", role=role)
 
 
 def empty(title: str, advice: str, *actions: Any, heading: Any = html.H2) -> html.Div:
@@ -59,7 +65,7 @@ def empty(title: str, advice: str, *actions: Any, heading: Any = html.H2) -> htm
 
 
 def field(caption: str, control: Any) -> html.Label:
-    return html.Label([html.Span(caption), control], className="field")
+    return html.Label([html.Span(explained(caption)), control], className="field")
 
 
 def _options(options: Mapping[Any, str] | Iterable[Any]) -> list[dict[str, Any]]:

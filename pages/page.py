@@ -118,6 +118,8 @@ class Page:
     """The kind that the sidebar opens it on, where the project has one."""
     has_count: bool = False
     """The sidebar has a place ``#PATH-count`` beside the title, which the page's script fills."""
+    can_use: Callable[[Any], bool] | None = None
+    """Whether a data set of a fitting kind has what the page needs. The sidebar asks each time."""
     tables: Mapping[str, Callable[[View[Any]], pd.DataFrame]] = field(default_factory=dict)
     """By name, the tables that download in full although the page shows a part of them, or none."""
 

@@ -3,6 +3,7 @@
 import getpass
 import importlib
 import pkgutil
+from dataclasses import asdict
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -19,11 +20,11 @@ from tremorlens.data.store.versions import read_versions
 from tremorlens.pages.last_settings import remember_settings
 from tremorlens.pages.page import Page, View, link, tell_corrections
 from tremorlens.pages.saved_tables import version_of
+from tremorlens.pages.shared_choices import choices_of
 from tremorlens.pages.waiting import result_or_progress, sections_drawn
 from tremorlens.workflows.context import current_project
 from tremorlens.workflows.core.access import signed_in
 
-KIND_NAMES = {"events": "events", "series": "series", "earthquakes": "earthquakes"}
 STORES = ("route", "navigate", "message", "dataset", "content", "shown", "fill", "filled")
 WHAT_TO_IMPORT = {
     "events": "a catalogue of labelled events, with their waveforms",
@@ -93,6 +94,19 @@ def _linked(page: Page, records: list[DatasetRecord]) -> DatasetRecord | None:
     return _fitting(page, sorted(records, key=lambda record: record.kind != page.prefers))
 
 
+def _usable(page: Page, records: list[DatasetRecord]) -> list[DatasetRecord]:
+    """The data sets that the page has something to show for."""
+    fitting = [record for record in records if record.kind in page.kinds]
+    if page.can_use is None:
+        return fitting
+    datasets = [current_project().dataset(record.name) for record in fitting]
+    return [
+        record
+        for record, dataset in zip(fitting, datasets, strict=True)
+        if not dataset.segments or dataset.damage() or page.can_use(dataset)
+    ]
+
+
 def home_of(record: DatasetRecord) -> Page:
     return next(page for page in all_pages() if record.kind in page.kinds or not page.kinds)
 
@@ -106,11 +120,13 @@ def _count(page: Page, record: DatasetRecord | None) -> html.Span | None:
 
 
 def _page_link(page: Page, on_screen: Page, records: list[DatasetRecord]) -> html.A:
+    records = _usable(page, records) or records
     record = _fitting(page, records[:1]) or _linked(page, records)
     return html.A(
         [page.title, _count(page, record)],
         href=link(page.path, record.name if record else None),
         **{"aria-current": "page" if page is on_screen else "false"},
+        **({"data-shares": shared.name} if (shared := choices_of(page.path)) else {}),
     )
 
 
@@ -126,14 +142,17 @@ def _navigation(page: Page, records: list[DatasetRecord]) -> list[Any]:
             for record in records
         }
         options = [
-            {"value": addresses[r.name], "label": f"{r.name} · {KIND_NAMES[r.kind]}"}
+            {"value": addresses[r.name], "label": f"{r.name} · {r.kind}"}
             for r in sorted(records, key=lambda record: record.id)
         ]
         value = addresses[records[0].name]
-        parts.append(field("Data set", dbc.Select(options, value, id="switcher", size="sm")))
+        # A list cannot wrap a long name, so it lies unseen over one that can.
+        name = html.Span(records[0].name, **{"aria-hidden": "true"})
+        switcher = [name, dbc.Select(options, value, id="switcher", size="sm")]
+        parts.append(field("Data set", html.Div(switcher, className="switcher form-select")))
         if records[0].simulated:
             parts.append(html.Div("Simulated data", className="simulated"))
-    usable = [entry for entry in all_pages() if not entry.kinds or _fitting(entry, records)]
+    usable = [entry for entry in all_pages() if not entry.kinds or _usable(entry, records)]
     links: list[Any] = []
     for group, pages in groupby(usable, key=lambda page: page.group):
         links += [html.H2(group), *(_page_link(entry, page, records) for entry in pages)]
@@ -199,6 +218,7 @@ def _route(route: dict[str, str], recent: list[str] | None) -> tuple[Any, ...]:
         "version": version_of(current_project().dataset(record.name)) if record else "",
         "simulated": bool(record and record.simulated),
         "frozen": record in saved,
+        "shares": asdict(shared) if (shared := choices_of(page.path)) else None,
     }
     names = [other.name for other in records]
     return content, _navigation(page, records), shown["dataset"], shown, names

@@ -1,6 +1,6 @@
 """What the pages with models share: the study that the URL describes, and its settings."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from dash import Dash, Input, html
@@ -15,6 +15,7 @@ from tremorlens.analysis.classifiers.settings import (
 from tremorlens.analysis.series import Array
 from tremorlens.components.series import FEATURE_TITLES, SOURCE, Legend, model_title
 from tremorlens.components.widgets import class_chip, field, notice, number, select, settings
+from tremorlens.pages import shared_choices
 from tremorlens.pages.page import DATASET, View, go_to, holds, link, param, tell
 from tremorlens.pages.waiting import ready
 from tremorlens.workflows.api.events import Events
@@ -161,8 +162,9 @@ def ready_runs(study: Study, keys: list[Key]) -> list[Run]:
 
 def study_link(view: View[Series], path: str, **params: Any) -> str:
     """Another page, under the same settings."""
-    shared = {*PAIR, "features", "class", *(entry.name for entry in fields(ClassifierSettings))}
-    kept = {k: v for k, v in view.params.items() if k in shared or k.startswith(CLUSTERING)}
+    kept = {
+        k: v for k, v in view.params.items() if k.partition(".")[0] in shared_choices.MODELS.params
+    }
     return link(path, view.dataset.name, **kept | params)
 
 

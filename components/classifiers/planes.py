@@ -11,8 +11,16 @@ from PIL import Image
 
 from tremorlens.analysis.classifiers.plane import Region
 from tremorlens.analysis.series import Array
-from tremorlens.components.figures import INK, MUTED, class_symbol, new_figure, plain
-from tremorlens.components.series import CLEAR, Legend, Trace, caption, model_title, suffix, wrapped
+from tremorlens.components.figures import (
+    INK,
+    MUTED,
+    axis_scale,
+    class_symbol,
+    new_figure,
+    plain,
+    wrapped,
+)
+from tremorlens.components.series import CLEAR, Legend, Trace, caption, model_title, suffix
 from tremorlens.workflows.classifiers.axes import Axis
 
 OPACITIES = (0.05, 0.42)
@@ -52,7 +60,7 @@ def sample_traces(
 
 
 def _axis(side: Axis, titled_here: bool = True, characters: int = 50) -> dict[str, Any]:
-    scale = {"type": "log", "minorloglabels": "complete"} if side.log else {}
+    scale = axis_scale(side.log, side.values)
     words = f"{side.name} ({side.unit})" if side.unit else side.name
     title = {"text": wrapped(words, characters) if titled_here else ""}
     return scale | {"title": title, "zeroline": False, "nticks": 6, "showticklabels": titled_here}

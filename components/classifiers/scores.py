@@ -18,6 +18,7 @@ from tremorlens.components.figures import (
     SHADING,
     new_figure,
     plain,
+    wrapped,
 )
 from tremorlens.components.series import (
     CLEAR,
@@ -28,7 +29,6 @@ from tremorlens.components.series import (
     caption,
     model_title,
     suffix,
-    wrapped,
 )
 
 RIVAL_COLOURS = ("#2e84cc", "#3a9d78", "#8a63b8")

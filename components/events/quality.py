@@ -14,6 +14,7 @@ from tremorlens.components.figures import (
     new_figure,
     plain,
     translucent,
+    wrapped,
 )
 from tremorlens.components.series.counts import moments
 from tremorlens.workflows.events.activity import Counts
@@ -29,7 +30,7 @@ def progress_figure(found: np.ndarray) -> go.Figure:
         "x": [0, min(top, reach)],
         "y": [0, min(top, reach)],
         "hoverinfo": "skip",
-        "name": "If every one were wrong",
+        "name": "If all labels were wrong",
         "line": {"color": MUTED, "width": 1, "dash": "dot"},
     }
     return new_figure(
@@ -59,12 +60,13 @@ def changes_figure(counts: pd.DataFrame) -> go.Figure:
     }
 
     def axis(title: str, names: pd.Index) -> dict[str, Any]:
-        ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(plain, names)]}
+        ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(wrapped, names)]}
         return {"title": {"text": title}, "showgrid": False, "zeroline": False, **ticks}
 
     return new_figure(
         [cells],
-        xaxis=axis("Label now", counts.columns),
+        margin={"t": 8},
+        xaxis=axis("Label now", counts.columns) | {"ticklabeloverflow": "allow"},
         yaxis=axis("Label as imported", counts.index) | {"autorange": "reversed"},
     )
 
@@ -97,7 +99,7 @@ def disagreement_figure(table: pd.DataFrame, title: str) -> go.Figure:
         legend={"traceorder": "normal"},
         xaxis={"title": {"text": title}, "type": "date" if title.endswith("(UTC)") else "category"},
         yaxis={
-            "title": {"text": "Share of its events"},
+            "title": {"text": "Share of events"},
             "tickformat": ".0%",
             "rangemode": "tozero",
         },
@@ -107,7 +109,7 @@ def disagreement_figure(table: pd.DataFrame, title: str) -> go.Figure:
 def counts_figure(counts: Counts) -> go.Figure:
     """One row a class: bars for the labels now, under an outline of the labels as imported."""
     traces: list[dict[str, Any]] = []
-    axes, rows = {}, len(counts.columns)
+    axes, titles, rows = {}, [], len(counts.columns)
     for place, column in enumerate(counts.columns):
         # A last zero brings the steps down. Only the corners of the steps are drawn.
         steps = np.pad([counts.imported[:, place], counts.corrected[:, place]], ((0, 0), (0, 1)))
@@ -134,13 +136,19 @@ def counts_figure(counts: Counts) -> go.Figure:
         traces += [
             common | t | {"showlegend": first, "legendgroup": t["name"]} for t in (after, before)
         ]
-        top = 1 - place / rows
+        top = 1 - (place + 0.22) / rows
+        titles.append(
+            {"xref": "paper", "yref": "paper", "x": 0, "y": top, "showarrow": False}
+            | {"xanchor": "left", "yanchor": "bottom", "text": f"<b>{plain(column.name)}</b>"}
+        )
         axes[axis.replace("y", "yaxis")] = {
-            "domain": [max(top - 0.86 / rows, 0), top],
+            "domain": [max(top - 0.72 / rows, 0), top],
             "rangemode": "tozero",
             "nticks": 3,
-            "title": {"text": f"<b>{plain(column.name)}</b><br>per {counts.period}"},
+            "title": {"text": f"Per {counts.period}"},
             "fixedrange": True,
         }
     time = {"title": {"text": "Time (UTC)"}, "type": "date", "anchor": "free", "position": 0}
-    return new_figure(traces, xaxis=time, hovermode="x", margin={"b": 44}, **axes)
+    return new_figure(
+        traces, xaxis=time, hovermode="x", margin={"b": 44}, annotations=titles, **axes
+    )

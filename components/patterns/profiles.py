@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from tremorlens.analysis.patterns.profiles import Profile, moments, time_unit
 from tremorlens.analysis.patterns.shapes import sizeable
 from tremorlens.analysis.series import DAY_S, Array
-from tremorlens.components.figures import INK, MUTED, new_figure, plain, translucent
-from tremorlens.components.patterns.style import cluster_colours, scale, title
+from tremorlens.components.figures import INK, MUTED, axis_scale, new_figure, plain, translucent
+from tremorlens.components.patterns.style import cluster_colours, title
 from tremorlens.data.text import counted
 
 ROW_PX, TOP_PX, BOTTOM_PX, HEADING_PX, TICKS_PX = 185, 26, 20, 22, 22
@@ -87,7 +87,7 @@ def profiles_figure(
             "range": limits,
             "nticks": 6,
             **still,
-            **(scale(log, 10 ** np.array(limits)) if log else {}),
+            **(axis_scale(log, 10 ** np.array(limits)) if log else {}),
             "title": title(*quantity) if column == 0 else None,
         }
         count = int((members == number).sum())

@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from tremorlens.analysis.hierarchy import Tree
 from tremorlens.analysis.patterns.shapes import SIZEABLE, eligible
 from tremorlens.analysis.series import Array
-from tremorlens.components.figures import ACCENT, INK, MUTED, new_figure, translucent
-from tremorlens.components.patterns.style import cluster_colours, scale, title
+from tremorlens.components.figures import ACCENT, INK, MUTED, axis_scale, new_figure, translucent
+from tremorlens.components.patterns.style import cluster_colours, title
 
 MOST_MERGES = 1500
 BRANCH = "M{0:.1f},{2:.4g}V{3:.4g}H{1:.1f}V{4:.4g}"
@@ -69,7 +69,7 @@ def tree_figure(tree: Tree, members: Array, unit: str) -> go.Figure:
             "range": [-0.5 - tree.size / 100, tree.size * 1.01 - 0.5],
         },
         yaxis={"title": title("Distance per point", unit), "rangemode": "tozero"}
-        | scale(log, np.r_[floor, heights[0]]),
+        | axis_scale(log, np.r_[floor, heights[0]]),
     )
 
 
@@ -130,6 +130,6 @@ def validity_figure(validity: pd.DataFrame, chosen: int, suggested: int, unit: s
             "fixedrange": True,
         },
         yaxis={"title": title("RMS", unit), "domain": [0.52, 1], **still}
-        | scale(spreads.max() > 4 * validity.between.min(), spreads),
+        | axis_scale(spreads.max() > 4 * validity.between.min(), spreads),
         yaxis2={"title": title("Silhouette"), "domain": [0, 0.4], **still},
     )

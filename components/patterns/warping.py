@@ -12,11 +12,12 @@ from tremorlens.components.figures import (
     INK,
     MUTED,
     SHADING,
+    axis_scale,
     new_figure,
     plain,
     translucent,
 )
-from tremorlens.components.patterns.style import scale, title
+from tremorlens.components.patterns.style import title
 
 
 def warping_figure(
@@ -89,7 +90,7 @@ def warping_figure(
     return new_figure(
         [matches, *windows, costs, path],
         xaxis={"domain": [0, 0.67], "title": title(*clock), "zeroline": False},
-        yaxis={"title": title(*quantity), **scale(log, np.concatenate(ys))},
+        yaxis={"title": title(*quantity), **axis_scale(log, np.concatenate(ys))},
         xaxis2={"domain": [0.75, 1], "anchor": "y2", "title": title(names[1], clock[1]), **bare},
         yaxis2={"anchor": "x2", "title": title(names[0], clock[1]), **bare},
     )

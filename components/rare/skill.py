@@ -138,7 +138,7 @@ def sensitivity_precision(
             {"size": 6.5, "color": translucent(BLUE, 0.75)},
             **cloud(models, models.model.astype(str), names),
         ),
-        trace("“Just one”", {"size": 11, "color": INK, "symbol": "diamond"} | outline, **recent)
+        trace("After an event", {"size": 11, "color": INK, "symbol": "diamond"} | outline, **recent)
         | {"text": [evaluation.baselines[1].name]},
         trace("Chosen", {"size": 14, "color": ACCENT, "symbol": "star"} | outline, **chosen)
         | {"customdata": [" ".join(map(str, evaluation.chosen))]},

@@ -9,6 +9,7 @@ from dash import html
 from tremorlens.analysis.rare.evaluation import VALIDATION, Score
 from tremorlens.analysis.rare.measures import COUNTS
 from tremorlens.components.rare import CAPTIONS
+from tremorlens.components.rare.terms import MEASURES
 from tremorlens.components.tables import table
 
 HEADINGS = CAPTIONS | {"sensitivity": "Sn", "specificity": "Sp"} | {c: c.upper() for c in COUNTS}
@@ -30,13 +31,12 @@ def result_table(frame: pd.DataFrame, name: str, **options: Any) -> html.Div:
         _heading(column): ".2%" if column.endswith("share") else ".2f"
         for column in frame.select_dtypes("float")
     }
-    # Room for the longest count with its commas, and no more, so that sixteen columns fit.
-    widths = {
-        _heading(column): {"minWidth": 20 + 7.5 * max(len(f"{counts.max():,}"), len(column))}
-        for column, counts in frame.select_dtypes("integer").items()
-        if "_" not in column
+    meanings = {
+        f"{period}{heading}": {"headerTooltip": meaning}
+        for heading, meaning in MEASURES.items()
+        for period in ("", "Validation ")
     }
-    return table(shown.rename(columns=_heading), name, formats, widths, **options)
+    return table(shown.rename(columns=_heading), name, formats, meanings, **options)
 
 
 def score_table(scores: Mapping[str, Score]) -> html.Div:

@@ -11,9 +11,12 @@ from tremorlens.analysis.rare.evaluation import Evaluation, Score
 from tremorlens.analysis.rare.periods import Periods, period_table
 from tremorlens.components.figures import ACCENT, INK, MUTED, new_figure, translucent
 from tremorlens.components.rare import BLUE, PURPLE
+from tremorlens.data.text import counted
 
 MOST_TICKS = 1000
 MOST_LANES = 15
+SHORTEST_SPAN = 1 / 400
+"""As a share of the test period. A shorter alarm is drawn this long, or it could not be seen."""
 LANE_PX = 19
 EVENTS_PX = 96
 FRAME_PX = 66
@@ -23,8 +26,8 @@ def period_strip(cases: Cases, periods: Periods) -> go.Figure:
     """Each period as a band, with a tick for every target event."""
     colours = {"training": MUTED, "validation": PURPLE, "test": BLUE}
     table = period_table(cases, periods)
-    bands, captions = [], []
-    for position, row in enumerate(table[table.cases > 0].itertuples()):
+    bands = []
+    for row in table[table.cases > 0].itertuples():
         bands.append(
             {
                 "type": "rect",
@@ -35,22 +38,10 @@ def period_strip(cases: Cases, periods: Periods) -> go.Figure:
                 "y0": 0,
                 "y1": 1,
                 "line": {"width": 0},
-                "fillcolor": translucent(colours[row.period], 0.2),
-            }
-        )
-        # The key has fixed places, since a period in an aftershock sequence can be very narrow.
-        swatch = f"<span style='color:{colours[row.period]}'>■</span>"
-        captions.append(
-            {
-                "xref": "paper",
-                "yref": "paper",
-                "x": position / 3,
-                "y": 1,
-                "showarrow": False,
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "text": f"{swatch} <b>{row.period.capitalize()}</b>: {row.positives:,} of "
-                f"{row.cases:,} cases positive, target events: {row.target_events:,}",
+                "fillcolor": translucent(colours[row.period], 0.25),
+                "showlegend": True,
+                "name": f"{row.period.capitalize()}: {row.positives:,} of {row.cases:,} cases "
+                f"positive, {counted(row.target_events, 'event')}",
             }
         )
     targets = cases.targets[:: max(1, len(cases.targets) // MOST_TICKS)].astype("datetime64[s]")
@@ -59,6 +50,7 @@ def period_strip(cases: Cases, periods: Periods) -> go.Figure:
         "mode": "markers",
         "x": targets,
         "y": np.zeros(len(targets)),
+        "showlegend": False,
         "marker": {"symbol": "line-ns", "size": 13, "line": {"color": ACCENT, "width": 1.3}},
         "hovertemplate": "%{x|%Y-%m-%d %H:%M} UTC<extra></extra>",
     }
@@ -67,8 +59,8 @@ def period_strip(cases: Cases, periods: Periods) -> go.Figure:
         xaxis={"type": "date", "showgrid": False, "title": {"text": "Time (UTC)"}},
         yaxis={"visible": False, "fixedrange": True},
         shapes=bands,
-        annotations=captions,
-        margin={"l": 4, "r": 4, "t": 22, "b": 36},
+        showlegend=True,
+        margin={"l": 4, "r": 4, "t": 30, "b": 38},
     )
 
 
@@ -102,6 +94,7 @@ def alarm_timeline(
     traces: list[dict[str, Any]] = []
     for name, flags, colour in lanes:
         starts, ends = alarm_spans(times[flags], cases.horizon)
+        ends = np.maximum(ends, starts + (times[-1] - times[0]) * SHORTEST_SPAN)
         # One broken line draws a thousand spans far faster than a thousand bars would.
         x = np.full((len(starts), 3), None)
         x[:, 0], x[:, 1] = (np.datetime_as_string(edge, "s") for edge in (starts, ends))

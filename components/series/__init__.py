@@ -1,6 +1,5 @@
 """Figures of tremor, its classifiers and its episodes."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -72,11 +71,6 @@ class Legend:
 def model_title(model: str) -> str:
     """An added model goes by its own name, which is its user's text."""
     return MODEL_TITLES.get(model, model)
-
-
-def wrapped(text: str, width: int) -> str:
-    """Users' text for a figure, in lines of up to ``width`` characters, so that none is cut off."""
-    return "<br>".join(map(plain, textwrap.wrap(text, width)))
 
 
 def titled(name: str, unit: str) -> str:

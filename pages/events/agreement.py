@@ -10,7 +10,9 @@ from dash import Dash, Input, State, dcc, html
 from werkzeug.utils import secure_filename
 
 from tremorlens.components.tables import table
+from tremorlens.components.terms import TERMS
 from tremorlens.components.widgets import button, card, columns, empty, page_header, stat, stats
+from tremorlens.data.text import counted
 from tremorlens.pages.page import DATASET, Page, View, link, redraw, tell
 from tremorlens.workflows import InputError
 from tremorlens.workflows.api.events import Events
@@ -18,6 +20,11 @@ from tremorlens.workflows.context import current_project
 
 MAX_UPLOAD_MB = 50
 FORMATS = {"Alpha": ".2f", "Kappa": ".2f", "Same": ".0%"}
+MEANINGS = {
+    "Alpha": {"headerTooltip": TERMS["Krippendorff's alpha"]},
+    "Same": {"headerTooltip": "The share of these events to which both gave the same class."},
+    "Single class events": {"headerTooltip": "Events for which both reviewers named one class."},
+}
 
 
 def _titled(frame: Any) -> Any:
@@ -33,10 +40,10 @@ def layout(view: View[Events]) -> list[Any]:
 
     header = page_header(
         "Agreement",
-        "Between opinions given without seeing each other: 1 is full agreement, and 0 is chance.",
+        "How well reviewers agree when they cannot see each other's opinions.",
         dcc.Upload(button("Import opinions"), id="opinions-file"),
         review("Give second opinions", "second"),
-        review(f"Settle {disputes.unsettled.sum():,}", "settle"),
+        review(f"Settle {counted(disputes.unsettled.sum(), 'event')}", "settle"),
     )
     if not found.events:
         advice = (
@@ -55,20 +62,20 @@ def layout(view: View[Events]) -> list[Any]:
         ),
         card(
             "By pair of reviewers",
-            table(_titled(found.pairs), "pairs", FORMATS),
-            hint="Alpha gives part credit to opinions that name several classes. Cohen's kappa "
-            "uses only events where both named one; it is blank where chance would always agree.",
+            table(_titled(found.pairs), "pairs", FORMATS, MEANINGS),
+            hint="1 is full agreement, and 0 is chance. Alpha also counts opinions that name "
+            "several classes. Kappa does not, and it is blank if both always named the same class.",
         ),
         columns(
             card(
                 "By class",
-                table(_titled(found.classes), "classes", FORMATS),
-                hint="This class against all others. Kappa is a weighted mean over pairs.",
+                table(_titled(found.classes), "classes", FORMATS, MEANINGS),
+                hint="Each class is compared with all others. Kappa is a weighted mean over pairs.",
             ),
             card(
                 "Reviewers",
                 table(_titled(found.reviewers), "reviewers"),
-                hint="Unsure opinions count towards neither measure.",
+                hint="Alpha and kappa leave out unsure opinions.",
             ),
         ),
     ]

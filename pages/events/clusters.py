@@ -39,10 +39,11 @@ from tremorlens.workflows.events.findings import station_warning
 from tremorlens.workflows.events.groups import save_selection
 
 MAX_CLUSTERS = 50
+FIGURE_HEIGHT = "clamp(380px, 100vh - 215px, 720px)"
 LABELS = {"original": "As imported", "corrected": "As corrected"}
 CIRCULAR = (
-    "Every row but the first is circular: the classifier is scored on labels that were made from "
-    "its own input, so its error falls whether or not they are right."
+    "Only the first row tests real labels. The other rows' labels were made from the classifier's "
+    "own input, so their error is low even if they are wrong."
 )
 
 
@@ -60,14 +61,14 @@ def _figures(view: View[Events], found: Clustering) -> html.Div:
     return columns(
         card(
             "Dissimilarity matrix",
-            graph(matrix, "matrix", 500, id="cluster-matrix"),
+            graph(matrix, "matrix", FIGURE_HEIGHT, id="cluster-matrix"),
             class_key(classes, classes.values()),
-            hint="Dark blocks are look-alikes. Click an event to open it, or a fork for its group.",
+            hint="Dark blocks are similar events. Click an event, or a dot in the dendrogram.",
         ),
         card(
             "Map",
-            graph(chart, "map", 528, id="cluster-map"),
-            hint="Near events look alike. Click one to open it, or draw round some for a group.",
+            graph(chart, "map", FIGURE_HEIGHT, id="cluster-map"),
+            hint="Similar events lie close together. Click one, or drag to select a group.",
         ),
     )
 
@@ -81,7 +82,7 @@ def _paper(view: View[Events], chosen: list[str], corrected: bool) -> list[Any]:
             "Mismatches": counts["mean"],
             "±": counts.spread,
             "Share": counts.share,
-            "Verdict": ["degenerate: no vote" if bad else "sound" for bad in counts.degenerate],
+            "Usable": ["no" if bad else "yes" for bad in counts.degenerate],
         }
     )
     cells = [
@@ -90,19 +91,20 @@ def _paper(view: View[Events], chosen: list[str], corrected: bool) -> list[Any]:
     ]
     wide = errors.assign(cell=cells).pivot(index="labels", columns="classifier", values="cell")
     wide = wide.loc[errors.labels.unique(), errors.classifier.unique()].reset_index(names="Labels")
-    trained = ", ".join(f"{size} {name}" for name, size in found.training_sizes.items())
+    trained = "; ".join(f"{name}, {size}" for name, size in found.training_sizes.items())
     formats = {"Mismatches": ".1f", "±": ".1f", "Share": ".1%"}
     first = [
         html.H3(f"Events whose cluster disagrees with their label, of {found.events:,}"),
         table(mismatches, "mismatches", formats),
         html.P(
-            "A degenerate clustering put almost all events in one cluster, so it is not used.",
+            "A clustering is not usable if it puts almost all events in one cluster.",
             className="soft",
         ),
     ]
     second = [
-        html.H3(f"Test error in %, trained on {trained}"),
+        html.H3("Test error of three classifiers, in %"),
         table(wide, "classifier-errors"),
+        html.P(f"Events used for training: {trained}.", className="soft"),
         notice(CIRCULAR, "warning"),
     ]
     return [columns(html.Div(first, className="stack"), html.Div(second, className="stack"))]
@@ -115,7 +117,7 @@ def layout(view: View[Events]) -> list[Any]:
     count = view.number("k", None, 1, MAX_CLUSTERS, caption="Clusters", whole=True)
     found = cluster(dataset, method, count, which)
     evidence, classes = dataset.ranking.evidence(), found.state.classes
-    own = "Spectra (the paper)" if evidence.spectra.shape[1] else "As given"
+    own = "Spectra" if evidence.spectra.shape[1] else "As given"
     # The address holds codes, which stay the same when a class is renamed.
     asked = (classes.position.get(str(code)) for code in view.several("classes", classes.codes))
     ticked = sorted({position for position in asked if position is not None})
@@ -124,21 +126,20 @@ def layout(view: View[Events]) -> list[Any]:
     warnings = [station_warning(evidence, found.state.current, found.clusters)]
     if found.degenerate:
         warnings.append(
-            f"This {TITLES[method]} is degenerate: a main class gets only a few events."
+            f"With {TITLES[method]}, one main class gets only a few events. Try another clustering."
         )
     if len(found.rows) < len(evidence.rows):
         shown = f"A random {len(found.rows):,} of {len(evidence.rows):,} events are shown."
         if evidence.added:
             shown += (
                 f" Recent imports added or revised {counted(len(evidence.added.rows), 'event')}."
-                " This page takes them up when the catalogue has grown more."
+                " This page includes them when the catalogue has grown more."
             )
         warnings.append(shown)
     return [
         page_header(
             "Clusters",
-            "Events grouped by their signals alone. Where a label differs from its cluster, "
-            "it deserves a look.",
+            "Events are grouped by signal. Check labels that differ from their cluster.",
             field(
                 "Compare",
                 segments(param("matrix"), {"paper": own, "combined": "All evidence"}, which),
@@ -154,12 +155,12 @@ def layout(view: View[Events]) -> list[Any]:
         card(
             "Clusters by class",
             table(found.by_class(), "clusters-by-class"),
-            hint="Clusters and classes are paired off so that as many events as possible agree.",
+            hint="Each cluster is matched with a class, so that as many events as possible agree.",
         ),
         card(
-            "The paper's two tables",
+            "Clusterings and classifiers compared",
             html.Div(section(_paper, view, chosen, labels == "corrected")),
-            hint="After Orozco-Alzate and Castellanos-Domínguez (2007): mean ± spread of 10 runs.",
+            hint="As in Orozco-Alzate and Castellanos-Domínguez (2007). Mean ± spread of 10 runs.",
             controls=[
                 ticks(
                     param("classes"),

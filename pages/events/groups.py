@@ -63,8 +63,8 @@ def layout(view: View[Events]) -> list[Any]:
         )
     if not len(rows):
         advice = (
-            "Change a label in Review, and its look-alikes gather here. Or draw round some events "
-            "in Clusters or Classifiers, or click a fork of the dendrogram or a confusion cell."
+            "When you change a label in Review, similar events appear here. You can also select "
+            "events in the figures of Clusters and Classifiers."
         )
         start = html.A("Go to Review", href=back, className="button primary", id="group-back")
         return gallery.frame(
@@ -72,11 +72,11 @@ def layout(view: View[Events]) -> list[Any]:
             view,
             ranked,
             group,
-            page_header("Groups", "Look-alikes side by side, relabelled in one step."),
+            page_header("Groups", "Compare similar events, and give them one label in one step."),
             empty("No group to review", advice, start, gallery.undo_button()),
         )
     shown, paging = gallery.part_of(view, rows)
-    how = "Untick those that do not belong, then give the rest a class. One undo takes it all back."
+    how = "Untick those that do not belong, then give the rest a class. One undo reverses all."
     leave = html.A("Back to Review", href=back, className="button", id="group-back")
     return gallery.frame(
         "groups",

@@ -70,10 +70,11 @@ def _sample(view: View[Events], remaining: Remaining) -> html.Section:
     replaces = dcc.Store(id="sample-replaces", data=remaining.drawn_at)
     if not remaining.drawn_at:
         why = (
-            "The queue shows the likeliest errors first, so it cannot tell how many it misses. A "
-            f"blind random sample of the {counted(remaining.pool, 'unflagged event')} can. Draw it "
-            "when the flagged events are done. If 60 checked events are all right, at most about "
-            "6% of the others are wrong."
+            "The queue shows the most likely errors first, so it cannot tell how many it misses. "
+            "To estimate that, check a random sample of the "
+            f"{counted(remaining.pool, 'unflagged event')} with their labels hidden. Do this after "
+            "the flagged events. If 60 checked events are all right, at most about 6% of the "
+            "others are wrong."
         )
         draw = button("Draw a blind sample", primary=True, id="sample-draw")
         return card("When to stop", html.P(why), toolbar(draw), replaces)
@@ -100,7 +101,7 @@ def _sample(view: View[Events], remaining: Remaining) -> html.Section:
         return card("When to stop", *words, question, replaces)
     resume = link("review", name, list="audit")
     actions = toolbar(
-        html.A("Check more, to narrow it", href=resume, className="button primary"),
+        html.A("Check more events", href=resume, className="button primary"),
         html.A("Draw a new sample", href=_here(view, ask="sample"), className="button"),
     )
     return card("When to stop", *words, actions)
@@ -133,9 +134,10 @@ def _over_time(view: View[Events]) -> html.Section | None:
     drawn = counts.largest()
     return card(
         "Counts per class, before and after review",
-        graph(figures.counts_figure(drawn), "counts", 80 + 90 * len(drawn.columns)),
+        graph(figures.counts_figure(drawn), "counts", 80 + 105 * len(drawn.columns)),
         html.Details([html.Summary("As a table"), _counts_table(counts)], className="settings"),
-        hint="Where the outline leaves the colour, the review changed the record of activity.",
+        hint="The outline shows the imported labels. "
+        "Where the colour differs from it, the review changed the counts.",
         controls=[segments(param("period"), captions, period)],
     )
 
@@ -158,13 +160,13 @@ def layout(view: View[Events]) -> list[Any]:
         graph(figures.disagreement_figure(counts, title), "disagreement", 260)
         for title, counts in quality.disagreement(dataset, ranked).items()
     ]
-    warnings = ranked.remarks()
+    changes, warnings = quality.class_changes(state), ranked.remarks()
     if ranked.ranking:
         warnings.insert(0, station_warning(ranked.ranking.evidence, state.current))
     return [
         page_header(
             "Quality",
-            "When the curve flattens and few wrong labels are left, it is time to stop.",
+            "What the review has found. You can stop when few wrong labels are left.",
             ranking_settings(query, redraw=True),
         ),
         stats(
@@ -187,14 +189,14 @@ def layout(view: View[Events]) -> list[Any]:
             ),
             card(
                 "Changes from class to class",
-                graph(figures.changes_figure(quality.class_changes(state)), "changes", 280),
+                graph(figures.changes_figure(changes), "changes", max(280, 90 + 36 * len(changes))),
             ),
         ),
         card(
             "Where labels are in doubt",
             columns(*groups),
-            hint="Changed and flagged events together. Groups differ in their mix of classes too, "
-            "so a tall bar is a lead, not a verdict.",
+            hint="The share of events that were changed or are flagged. A tall bar can also mean "
+            "that the group has more events of a difficult class.",
         )
         if groups
         else None,

@@ -8,13 +8,11 @@ from dash import ALL, State, dcc, html
 from tremorlens.components.widgets import select
 from tremorlens.data.events.class_mapping import RULES, default_codes
 from tremorlens.data.store.records import MAX_NAME_LENGTH, ClassRecord
-from tremorlens.pages.page import View, link
+from tremorlens.pages.page import View
 from tremorlens.workflows.core.class_edits import ClassEdit
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.events.dataset import EventsDataset
 
-FIRST_CLASSES = 50
-"""More would slow the page, and tags of earthquake families have hundreds."""
 FORM = (State({"class-code": ALL}, "value"), State("class-codes-drawn", "data"))
 """What ``code_edits`` takes."""
 
@@ -29,10 +27,7 @@ class CodeColumns:
         if isinstance(dataset, EventsDataset) and dataset.segments:
             self._formats = [format for format in dataset.export_formats() if format in RULES]
             self._sources = dataset.stored.formats
-        codes = dataset.classes().codes
-        self._shown = set(codes if view.text("codes") == "all" else codes[:FIRST_CLASSES])
-        self._has_more = bool(self._formats) and len(self._shown) < len(codes)
-        self._all = link("classes", dataset.name, codes="all")
+        self._shown = set(dataset.classes().codes)
         self._drawn: list[tuple[str, str, str]] = []
 
     def headings(self) -> list[str]:
@@ -51,7 +46,7 @@ class CodeColumns:
                 placeholder=default or "none fits",
                 size="sm",
                 maxlength=MAX_NAME_LENGTH,
-                html_size="10",
+                html_size=str(max(len(chosen or default), 8)),
             )
         caption = html.Span(f"{rule.title} of {record.code}", className="visually-hidden")
         return html.Label([caption, control], className="class-code")
@@ -62,10 +57,6 @@ class CodeColumns:
             return [""] * len(self._formats)
         defaults = default_codes(record.code, record.name, self._sources)
         return [self._control(record, format, defaults[format]) for format in self._formats]
-
-    def controls(self) -> list[html.A]:
-        more = html.A("Show the codes of all classes", href=self._all, className="button")
-        return [more] if self._has_more else []
 
     def store(self) -> dcc.Store:
         return dcc.Store(id="class-codes-drawn", data=self._drawn)

@@ -1,5 +1,6 @@
 """The part of the Classes page that says what each class means: in words, and by example."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -7,8 +8,7 @@ from dash import ALL, State, dcc, html
 
 from tremorlens.components.widgets import button, card, class_chip, toolbar
 from tremorlens.data.store.records import ClassRecord, Pin
-from tremorlens.pages.page import View, link
-from tremorlens.pages.project.class_codes import FIRST_CLASSES
+from tremorlens.pages.page import link
 from tremorlens.workflows.core.class_edits import MAX_DEFINITION_LENGTH, ClassEdit
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.events.dataset import EventsDataset
@@ -45,10 +45,8 @@ def _reference(index: int, reference: Reference, dataset: EventsDataset) -> html
     return html.Li([name, html.B(problem) if problem else None, unpin])
 
 
-def definitions_card(view: View[Dataset]) -> html.Section:
-    dataset = view.dataset
-    classes, every = dataset.classes(), dataset.class_records()
-    records = every if view.text("codes") == "all" else every[:FIRST_CLASSES]
+def definitions_card(dataset: Dataset, records: Sequence[ClassRecord]) -> html.Section:
+    classes = dataset.classes()
     pins: list[tuple[str, Pin]] = []
     items: dict[str, list[html.Li]] = {record.code: [] for record in records}
     headings, hint = ["Class", "Definition"], "Write down what each class means."
@@ -68,15 +66,12 @@ def definitions_card(view: View[Dataset]) -> html.Section:
         rows.append(html.Tr([html.Td(cell) for cell in cells[: len(headings)]]))
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
     drawn = {"definitions": [[r.code, r.definition] for r in records], "pins": pins}
-    everything = link("classes", dataset.name, codes="all")
-    more = html.A("Show the definitions of all classes", href=everything, className="button")
     return card(
         "Definitions",
         html.Table([head, html.Tbody(rows)], className="class-table class-definitions"),
         toolbar(button("Save", primary=True, id="class-definitions-save")),
         dcc.Store(id="class-definitions-drawn", data=drawn),
         hint=hint,
-        controls=[more] if len(records) < len(every) else [],
     )
 
 

@@ -9,14 +9,14 @@ from dash import ALL, Dash, Input, Output, State, dcc, html
 from tremorlens.components.widgets import (
     button,
     card,
-    class_chip,
     field,
     notice,
     page_header,
+    select,
     toolbar,
 )
 from tremorlens.data.store.records import MAX_NAME_LENGTH, ClassRecord
-from tremorlens.pages.page import DATASET, Page, View, redraw, tell
+from tremorlens.pages.page import DATASET, Page, View, param, redraw, tell
 from tremorlens.pages.project import class_codes, class_definitions
 from tremorlens.pages.project.class_codes import CodeColumns, code_edits
 from tremorlens.pages.project.class_definitions import definition_edits, definitions_card
@@ -27,7 +27,9 @@ from tremorlens.workflows.core.classes import Classes
 from tremorlens.workflows.core.dataset import Dataset
 
 KEYS = 9
-HEADINGS = ("Key", "Class", "First called", "Name", "Colour")
+PER_PAGE = 15
+"""More would slow the page, and tags of earthquake families have hundreds."""
+HEADINGS = ("Key", "Colour", "Name")
 
 
 def _labelled(caption: str, control: Any, hidden: bool = False) -> html.Label:
@@ -39,17 +41,25 @@ def _row(
 ) -> html.Tr:
     position = classes.position[record.code]
     name = dbc.Input(
-        id={"class-name": index}, value=record.name, size="sm", maxlength=MAX_NAME_LENGTH
+        id={"class-name": index},
+        value=record.name,
+        size="sm",
+        maxlength=MAX_NAME_LENGTH,
+        html_size=str(max(len(record.name), 16)),
     )
     colour = dbc.Input(id={"class-colour": index}, type="color", value=record.colour, size="sm")
     remove = dbc.Checkbox(id={"class-remove": index}, value=False, disabled=in_use)
     is_merged = classes.codes[position] != record.code
     cells = [
         html.Kbd(position + 1) if position < KEYS else "",
-        class_chip(record.name, classes.colours[position]),
-        record.code,
-        _labelled(f"Name of {record.code}", name),
-        _labelled(f"Colour of {record.code}", colour, is_merged),
+        [
+            _labelled(f"Colour of {record.code}", colour, is_merged),
+            html.Span("Merged", className="soft") if is_merged else None,
+        ],
+        [
+            _labelled(f"Name of {record.code}", name),
+            html.Small(f"First called {record.code}") if record.name != record.code else None,
+        ],
         *codes.cells(record),
         [
             _labelled(f"Remove {record.code}", remove, hidden=in_use),
@@ -59,9 +69,21 @@ def _row(
     return html.Tr([html.Td(cell) for cell in cells])
 
 
+def _one_page(view: View[Dataset]) -> tuple[Sequence[ClassRecord], html.Label | None]:
+    """The classes to show, and the control that chooses them if they are not all."""
+    records = view.dataset.class_records()
+    if len(records) <= PER_PAGE:
+        return records, None
+    pages = {at: records[at : at + PER_PAGE] for at in range(0, len(records), PER_PAGE)}
+    captions = {at: f"{page[0].name} to {page[-1].name}" for at, page in pages.items()}
+    first = view.choice("from", pages)
+    return pages[first], field(f"{len(records):,} classes", select(param("from"), captions, first))
+
+
 def layout(view: View[Dataset]) -> list[Any]:
     dataset = view.dataset
-    records, classes, in_use = dataset.class_records(), dataset.classes(), dataset.codes_in_use()
+    classes, in_use = dataset.classes(), dataset.codes_in_use()
+    records, pages = _one_page(view)
     codes = CodeColumns(view)
     rows = [
         _row(at, record, classes, record.code in in_use, codes) for at, record in enumerate(records)
@@ -76,19 +98,19 @@ def layout(view: View[Dataset]) -> list[Any]:
         page_header(
             "Classes",
             "Names and colours apply on every page. To merge two classes, give them one name. "
-            "To part them again, give them different names.",
+            "To separate them again, give them different names.",
+            pages,
         ),
         card(
             "Classes of this data set",
-            html.Table([html.Thead(head), html.Tbody(rows)], className="class-table"),
+            html.Table([html.Thead(head), html.Tbody(rows)], className="class-table class-list"),
             html.Div(id="class-effects", role="status"),
             actions,
             dcc.Store(id="class-drawn", data=[[r.code, r.name, r.colour] for r in records]),
             codes.store(),
             hint=codes.hint(),
-            controls=codes.controls(),
         ),
-        definitions_card(view),
+        definitions_card(dataset, records),
     ]
 
 

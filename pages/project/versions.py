@@ -25,7 +25,7 @@ def _question(view: View[Dataset], dataset: Dataset, version: str) -> html.Div |
         words = "Papers and scripts that cite the old name will need the new one."
         return question(view, "versions", words, "Rename", name=version)
     if is_asked(view, "delete-version", dataset, version):
-        words = f"Delete the version “{version}” for good? The decisions stay in the log."
+        words = f"Delete the version “{version}” permanently? The decisions stay in the log."
         return question(view, "versions", words, "Delete for good")
     return None
 
@@ -60,10 +60,13 @@ def _comparison(view: View[Dataset], dataset: Dataset, names: list[str]) -> html
     moves = found.groupby(["before", "after"]).size().sort_values(ascending=False)
     what = "event" if dataset.kind == "events" else "span"
     cut = f" The first {SHOWN_DIFFERENCES:,} are listed." if len(found) > SHOWN_DIFFERENCES else ""
+    listed = found.head(SHOWN_DIFFERENCES).rename(
+        columns=lambda name: name.replace("_", " ").capitalize()
+    )
     tables = columns(
-        table(moves.reset_index(name=f"{what}s"), "moves"),
-        table(found.head(SHOWN_DIFFERENCES), "differences", is_part=True),
-        widths=[1, 2],
+        table(moves.reset_index(name=f"{what}s").rename(columns=str.capitalize), "moves"),
+        table(listed, "differences", is_part=True),
+        widths=[2, 3],
     )
     return card(
         "Compare",
@@ -79,13 +82,13 @@ def _comparison(view: View[Dataset], dataset: Dataset, names: list[str]) -> html
 def layout(view: View[Dataset]) -> list[Any]:
     dataset = view.dataset.live
     versions = dataset.versions()
-    name = dbc.Input(id="version-name", size="sm", maxlength=100, placeholder="e.g. as submitted")
+    name = dbc.Input(id="version-name", size="sm", maxlength=100, placeholder="Such as: submitted")
     return [
         page_header(
             "Versions",
-            "A version keeps the labels as they stand, so that a paper can cite them. "
+            "A version keeps the present labels, so that a paper can cite them. "
             "Open one to analyse it on any page.",
-            field("Name the labels as they stand", name),
+            field("Name for the present labels", name),
             button("Save version", primary=True, id="version-save"),
         ),
         card(

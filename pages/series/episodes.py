@@ -113,7 +113,7 @@ def _multiples(view: View[Series], study: SeriesStudy, run: Run, found: Detectio
         html.Div(shared.class_chips(study), className="timeline-key"),
         graph(figure, "episodes", figure.layout.height, id="episode-panels"),
         dcc.Store(id="episode-links", data=addresses),
-        hint="Tremor over the labels and the model's classes. Click a curve for Timeline.",
+        hint="Tremor, labels and the model's classes. Click a curve to open Timeline.",
         controls=[
             field("Tremor", select(param("channel"), channels, view.choice("channel", channels))),
             field("Hours before", number(param("before"), before)),
@@ -162,7 +162,7 @@ def _headlines(own: pd.Series, title: str) -> html.Div:
             "Median onset error; negative is early",
         ),
         stat("–" if np.isnan(own.overlap) else f"{own.overlap:.0%}", "Mean overlap"),
-        stat(f"{own.false_alarms_per_month:.2f}", "False alarms a month"),
+        stat(f"{own.false_alarms_per_month:.2f}", "False alarms per month"),
     )
 
 
@@ -173,9 +173,9 @@ def _content(view: View[Series], study: SeriesStudy, target: int) -> list[Any]:
     by_episode, by_model = series_scores.episode_scores(study, runs, target)
     own, title = by_model.set_index("model").loc[run.model], model_title(run.model)
     hint = (
-        "Overlap is the time that both call the class, over the time that either does. An alarm "
-        "that is already on from the previous episode has no onset error. One that stays on until "
-        "the next has no end error."
+        "Overlap is the time when both the labels and the model give the class, divided by the "
+        "time when either does. An alarm that continues from the previous episode has no onset "
+        "error. One that continues to the next has no end error."
     )
     if not by_model.not_learned.any():
         by_model = by_model.drop(columns="not_learned")
@@ -189,9 +189,9 @@ def _content(view: View[Series], study: SeriesStudy, target: int) -> list[Any]:
         card(
             "Each model",
             _table(by_model, "episodes-by-model"),
-            hint="An episode is caught if the model calls any of its samples that class. "
-            "Errors are medians of model minus labels. A false alarm is a run of calls that "
-            "touches no episode.",
+            hint="A model catches an episode if it gives the class to any of its samples. An "
+            "error is the model's time minus the label's, as a median. A false alarm is a span "
+            "of the class outside every episode.",
         ),
         columns(
             _overlay(view, study, run, found),
@@ -221,7 +221,7 @@ def layout(view: View[Series]) -> Any:
     return [
         page_header(
             "Episodes",
-            "Does a model catch each episode, and on time? Each is held out of its training.",
+            "Does a model find each episode, and on time? It never trains on that episode.",
             shared.model_field(view, study),
             shared.features_field(study, features),
             shared.class_field(study, target),
@@ -244,4 +244,10 @@ def register(app: Dash) -> None:
     )(_open)
 
 
-PAGE = Page("episodes", "Episodes", "Series", 36, ("series",), layout, register)
+def _has_classes(series: Series) -> bool:
+    return len(series.classes()) > 1
+
+
+PAGE = Page(
+    "episodes", "Episodes", "Series", 36, ("series",), layout, register, can_use=_has_classes
+)

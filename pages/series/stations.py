@@ -40,12 +40,12 @@ def _regression(study: SeriesStudy, log: bool) -> Any:
         card(
             f"Each station as a straight line of {names[0]}",
             table(fits, "regression", formats, {"R": {"minWidth": 64}}, max_rows=10),
-            hint="On measured samples. With R near 1, one can stand in for the other.",
+            hint="R is the correlation. Near 1, one station can replace the other.",
         ),
         card(
             f"{names[1]} against {names[0]}",
             graph(figure, "scatter", 312, id="station-scatter"),
-            hint=f"Up to {SAMPLES_PER_CLASS} samples a class. Click one to open it in Timeline.",
+            hint=f"Up to {SAMPLES_PER_CLASS} samples per class. Click one to open Timeline.",
         ),
         widths=(2, 3),
     )
@@ -94,8 +94,7 @@ def layout(view: View[Series]) -> list[Any]:
     return [
         page_header(
             "Stations",
-            "How closely the stations follow one another, which is what lets gaps be filled and "
-            "the network be reduced to a few features.",
+            "How closely the stations agree. If they agree well, one can fill the gaps of another.",
             *pair_fields(study),
             segments(param("scale"), SCALES, scale),
         ),
@@ -106,7 +105,7 @@ def layout(view: View[Series]) -> list[Any]:
             card(
                 "How many clusters?",
                 section(_silhouettes, study),
-                hint="The silhouette of k-means. The highest marks the clearest grouping.",
+                hint="The silhouette of k-means. The highest point has the clearest clusters.",
             ),
         ),
     ]

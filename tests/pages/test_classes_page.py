@@ -55,3 +55,16 @@ def test_clusters_keeps_its_tables_after_a_rename(page, serve, tmp_path):
     settle(page)
     expect(page.locator("#page .ag-root")).to_have_count(tables)
     assert tables == 3
+
+
+def test_many_classes_come_a_page_at_a_time(page, serve, tmp_path):
+    events = small_events(tmp_path)
+    events.edit_classes([], [f"family {n}" for n in range(30)])
+    open_classes(page, serve(events.root).url)
+    expect(page.get_by_label("Name of")).to_have_count(15)
+    page.get_by_label("33 classes").select_option(label="family 27 to family 29")
+    page.get_by_label("Name of family 28").fill("VT")
+    expect(page.locator("#class-effects")).to_contain_text("VT and family 28 become one class")
+    page.click("#class-save")
+    expect(page.locator(".class-list")).to_contain_text("Merged")
+    assert events.classes().name_of("family 28") == "VT"

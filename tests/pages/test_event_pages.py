@@ -28,7 +28,7 @@ def click_in_plot(page, x, y):
 def test_clusters_open_events_and_branches(page, serve, simulated_events):
     url, found = serve(simulated_events.root).url + "clusters", cluster(simulated_events)
     page.goto(url)
-    expect(page.locator("#page")).to_contain_text("is circular")
+    expect(page.locator("#page")).to_contain_text("Only the first row tests real labels")
     click_in_plot(page, *centre(page.locator("#cluster-matrix .hm image").first))
     middle = found.rows[found.tree.order][len(found.rows) // 2 - 3 :][:6]
     assert on_screen(page) in simulated_events.stored.ids[middle]
@@ -104,7 +104,7 @@ def test_figures_and_tables_download(page, serve, simulated_events):
         with page.expect_download() as download:
             page.get_by_role("button", name=name).first.click()
         files[name] = download.value.path()
-        assert download.value.suggested_filename.startswith("simulated")
+        assert download.value.suggested_filename.lower().startswith("simulated")
     assert "Simulated data" in files["SVG"].read_text()
     assert files["PNG"].read_bytes().startswith(b"\x89PNG")
     expected = cluster(simulated_events).by_class()

@@ -34,7 +34,9 @@ def test_markup_in_a_series_stays_text_on_every_page_and_in_the_report(page, ser
         if "series" in entry.kinds or not entry.kinds:
             page.goto(url + entry.path)
             settle(page)
-            expect(page.locator(".figure-box:visible:not(:has(.main-svg))")).to_have_count(0)
+            expect(page.locator(".figure-box:visible:not(:has(.main-svg, canvas))")).to_have_count(
+                0
+            )
             assert page.locator("a[*|href=x]").count() == 0, entry.path
     (tmp_path / "report.html").write_text(render_report(project), encoding="utf-8")
     page.goto((tmp_path / "report.html").as_uri())

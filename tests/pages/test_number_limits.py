@@ -30,7 +30,7 @@ def served(tmp_path_factory):
     [
         ("events", "review?", "threshold", "7", "1", "“Threshold” must be a number from 0 to 1"),
         ("events", "clusters?", "k", "0", "1", "“Clusters” must be a whole number from 1 to"),
-        ("air", "patterns?", "min_support", "5", "1", "“Least support” must be a number from 0"),
+        ("air", "patterns?", "min_support", "5", "1", "“Minimum support” must be a number from 0"),
         ("tremor", "classifiers?tab=curves&", "threshold", "-2", "0", "from 0 to 1, not -2"),
         ("tremor", "episodes?", "neighbours", "9.8", "10", "“Neighbours” must be a whole number"),
     ],

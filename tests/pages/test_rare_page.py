@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import Server, settle
+from support.clipping import clipped_text
 from tremorlens.workflows import Project
 from tremorlens.workflows.earthquakes.demo import add_demo
 
@@ -31,6 +32,7 @@ def test_the_builder_follows_ticks_and_the_url_keeps_them(page, demo):
     address, forecast = demo
     page.goto(address)
     expect(page.locator("#rare-verdict")).to_have_text(forecast.verdict.headline)
+    assert clipped_text(page) == []
     name, chosen = page.locator("#rare-built-name"), forecast.evaluation.chosen
     extra = next(number for number in forecast.models.model if number not in chosen)
     page.locator(".rare-members label", has_text=re.compile(rf"^{extra}\s")).click()

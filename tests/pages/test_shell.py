@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from support.browser import new_page, settle
 from support.review import on_screen, saved
-from support.small import small_events
+from support.small import feature_table, small_events
 from tremorlens.server.factory import create_app
 from tremorlens.workflows import Project
 from tremorlens.workflows.earthquakes.demo import add_demo as add_earthquakes
@@ -142,3 +142,32 @@ def test_a_finished_job_fills_in_its_part_and_leaves_the_zoom(page, serve, event
     assert plot.evaluate("(plot) => plot.layout.xaxis.range") == [0, 0.25]
     expect(page.get_by_label("Clusters")).to_have_value("5")
     expect(page.get_by_label("Clusters")).to_be_focused()
+
+
+def test_choices_follow_from_page_to_page_and_a_report_stays(page, serve, events):
+    page.goto(f"{serve(events.root).url}quality?threshold=0.8")
+    settle(page)
+    sidebar_link(page, "Review").click()
+    on_screen(page)
+    assert "threshold=0.8" in page.url
+    sidebar_link(page, "Review").click()  # its own link starts afresh
+    on_screen(page)
+    assert "threshold" not in page.url
+
+    page.clock.install()
+    page.evaluate(
+        """async () => {
+            const { tell } = await import(new URL('assets/js/lib/messages.js', location));
+            tell('Passing.', 'warning');
+            tell('Read:\\n12 opinions.', 'warning');
+        }"""
+    )
+    page.clock.fast_forward(60_000)
+    expect(page.locator("#messages .notice")).to_have_text(["Read: 12 opinions."])
+
+
+def test_the_sidebar_sets_aside_a_page_that_the_data_cannot_use(page, serve, tmp_path):
+    events = small_events(tmp_path, feature_table().drop(columns="time"))
+    page.goto(f"{serve(events.root).url}classes")
+    expect(sidebar_link(page, "Review")).to_be_visible()
+    expect(sidebar_link(page, "Activity")).to_be_hidden()

@@ -34,13 +34,14 @@ def station_warning(
     effect = ranking.station_effect(evidence, labels, clusters)
     if effect and effect.follows_station:
         return (
-            "The clusters follow the station, not the class: which stations recorded an event "
-            f"explains {effect.clusters_by_station:.0%} of its cluster, and its class "
-            f"{effect.clusters_by_class:.0%}. A label that disagrees with them may be right."
+            "The clusters follow the station, not the class. The stations explain "
+            f"{effect.clusters_by_station:.0%} of the variation in cluster, and the classes "
+            f"{effect.clusters_by_class:.0%}. A label that disagrees with its cluster may be right."
         )
     if effect and effect.confounded:
         return (
-            "Station and class are confounded: which stations recorded an event explains "
-            f"{effect.classes_by_station:.0%} of its class, so site effects can mislead."
+            "Different stations recorded different classes: the stations alone explain "
+            f"{effect.classes_by_station:.0%} of the variation in class. A site effect can "
+            "therefore look like a class."
         )
     return ""

@@ -194,15 +194,15 @@ def _describe_mining(patterns: ClusteredWindows, mined: Mined, earlier: int) -> 
     if not mined.strong:
         return f"No rule has the support and confidence asked for in the {source}."
     text = (
-        f"{counted(mined.strong, 'rule')} mined on the {source}; "
-        f"{mined.pruned:,} pruned as no better than a simpler one"
+        f"The {source} gave {counted(mined.strong, 'rule')}. "
+        f"Of these, {mined.pruned:,} did no better than a simpler rule and were removed"
     )
     if not rules:
         return f"{text}."
     is_cut_short = mined.strong - mined.pruned > len(rules)
-    kept = f"the strongest {len(rules)} left" if is_cut_short else f"the {len(rules)} left"
+    kept = f"the strongest {len(rules)}" if is_cut_short else f"the other {len(rules)}"
     if earlier == len(names):
-        return f"{text}. None of {kept} was checked on other {noun}s, so any may be chance."
+        return f"{text}. None of {kept} was checked on other {noun}s, so they may be due to chance."
     confirmed = sum(rule.verdict == CONFIRMED for rule in rules)
     later = counted(len(names) - earlier, f"later {noun}")
-    return f"{text}. Of {kept}, {confirmed or 'none'} confirmed on the {later}."
+    return f"{text}. The {later} confirmed {confirmed or 'none'} of {kept}."

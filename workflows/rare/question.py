@@ -45,7 +45,10 @@ class Question:
         labels = self.cases.labels[~np.isnan(self.cases.labels)]
         if not len(labels) or (share := labels.mean()) < periods.IMBALANCED_BELOW:
             return list(self.notes)
-        return [*self.notes, f"{share:.0%} of cases are positive; the paper's are under 15%."]
+        return [
+            *self.notes,
+            f"{share:.0%} of cases are positive. The method is meant for under 15%.",
+        ]
 
     def indicators(self) -> pd.DataFrame:
         """Each case's time, features and label, which is blank where the record cannot tell."""

@@ -9,7 +9,10 @@ from tremorlens.analysis.rare.cases import Cases
 from tremorlens.analysis.rare.ensembles import Rule
 from tremorlens.data.errors import InputError
 
-PROTOCOLS = {"validation": "Choose on a validation period", "paper": "The paper's: choose on test"}
+PROTOCOLS = {
+    "validation": "Choose on a validation period",
+    "paper": "Choose on the test period, as published",
+}
 GRIDS = {"quick": "Quick", "full": "Full"}
 RULES = {"and": "AND", "or": "OR"}
 RANKINGS = {"mcc": "MCC", "ppv": "PPV", "auc": "AUC", "f": "F", "gm": "GM"}

@@ -43,7 +43,7 @@ def verdict_of(evaluation: Evaluation, chosen: Score, events: str) -> Verdict:
     finding: Finding
     if not evaluation.periods.honest:
         finding = "optimistic"
-        why = "This is the paper's protocol. The best of many models scores well even on noise."
+        why = "This is the published protocol. The best of many models scores well even on noise."
     elif count < FEWEST_EVENTS:
         finding = "undecided"
         why = f"A verdict needs {FEWEST_EVENTS} target events in the test period."

@@ -2,18 +2,26 @@ import { el, find } from "./dom.js";
 
 /** @typedef {"info" | "good" | "warning" | "error"} Tone */
 
+const LONGEST_PASSING = 240;
+
 /**
- * Show a passing message.
+ * Show a passing message. A report of several lines, or any long text, stays until it is closed.
  * @param {string} text
  * @param {Tone} tone
  */
 export function tell(text, tone = "info") {
   const box = find("#messages");
-  if (box.lastChild?.textContent === text && tone === "warning") box.lastChild.remove();
+  if (box.lastChild?.textContent === text && tone !== "info" && tone !== "good")
+    box.lastChild.remove();
   const message = el("div", { class: `notice notice-${tone}` }, text);
-  message.onclick = () => message.remove();
+  message.onclick = () => {
+    const isCopying = `${getSelection()}` && getSelection()?.containsNode(message, true);
+    if (!isCopying) message.remove();
+  };
   box.append(message);
-  setTimeout(() => message.remove(), tone === "info" || tone === "good" ? 5000 : 15000);
+  if (text.includes("\n") || text.length > LONGEST_PASSING) return;
+  const leave = () => (message.matches(":hover") ? setTimeout(leave, 1000) : message.remove());
+  setTimeout(leave, tone === "info" || tone === "good" ? 5000 : 15000);
 }
 
 /** @param {unknown} error */

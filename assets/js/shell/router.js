@@ -8,6 +8,7 @@ import { Signal } from "../lib/signal.js";
 import { painted } from "../lib/timing.js";
 import { checkConnection, connectionChanged, connectionProblem } from "./connection.js";
 import { drawInTurns, holdFigures } from "./figure-turns.js";
+import { asLeft, forgetChoices, remember } from "./memory.js";
 
 /**
  * @typedef {object} Page
@@ -16,11 +17,10 @@ import { drawInTurns, holdFigures } from "./figure-turns.js";
  * @property {string | null} dataset
  * @property {string} version
  * @property {boolean} simulated
+ * @property {{ name: string, params: string[] } | null} [shares] From pages/shared_choices.py.
  * @property {boolean} frozen Whether the data set is a saved version.
  */
 
-/** The sidebar always opens these pages afresh. */
-const FORGETFUL = ["data", "groups"];
 const SLOW_MS = 5000;
 
 /**
@@ -85,6 +85,7 @@ export function fillIn(sections) {
 
 /** @param {string} address */
 export function go(address) {
+  rememberView();
   history.pushState(null, "", address);
   redraw();
 }
@@ -130,16 +131,9 @@ export async function callbackEnded({ output }, { error }) {
 connectionChanged.listen(() => hasFailed && !connectionProblem && redraw());
 addEventListener("popstate", redraw);
 
-/**
- * @param {string} path
- * @param {string | null} dataset
- */
-const viewKey = (path, dataset) => `tremorlens:view:${path}:${dataset}`;
-
 function rememberView() {
   // While a page loads, or after it failed to, the address is not that of the page on screen.
-  if (isLoading() || hasFailed || FORGETFUL.includes(shown.path)) return;
-  sessionStorage.setItem(viewKey(shown.path, shown.dataset), location.href);
+  if (!isLoading() && !hasFailed) remember(shown);
 }
 
 on("click", "a[href]:not([download], [target])", (link, event) => {
@@ -155,10 +149,9 @@ on("click", "a[href]:not([download], [target])", (link, event) => {
     target.searchParams.set("dataset", dataset);
   }
   // The sidebar returns to a page as it was left; its own link starts the page afresh.
-  const asLeft = sessionStorage.getItem(
-    viewKey(pathOf(target), target.searchParams.get("dataset")),
-  );
-  go((link.matches("nav a[aria-current=false]") && asLeft) || target.href);
+  const isReturn = link.matches("nav a[aria-current=false]");
+  go(isReturn ? asLeft(target, pathOf(target), link.dataset.shares) : target.href);
+  if (link.matches("nav a[aria-current=page]")) forgetChoices(shown);
 });
 
 on("change", "#switcher", (select) => go(/** @type {HTMLSelectElement} */ (select).value));

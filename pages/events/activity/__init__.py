@@ -203,4 +203,8 @@ def register(app: Dash) -> None:
         app.callback(Input("activity-plot", gesture), drawn, prevent_initial_call=True)(callback)
 
 
-PAGE = Page("activity", "Activity", "Events", 12, ("events",), layout, register)
+def _has_times(events: Events) -> bool:
+    return recorded_span(events) is not None
+
+
+PAGE = Page("activity", "Activity", "Events", 12, ("events",), layout, register, can_use=_has_times)

@@ -16,8 +16,8 @@ def layout(view: View[Dataset]) -> list[Any]:
 
     header = page_header(
         "Rare events",
-        "A retrospective evaluation: models learn from early data and are tested on later data, "
-        "against two baselines. It issues no warnings.",
+        "A retrospective test: models learn from early data and forecast later data. "
+        "This page issues no warnings.",
     )
     return [
         header,

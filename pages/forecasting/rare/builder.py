@@ -70,8 +70,8 @@ def layout(view: View[Dataset], forecast: Forecast) -> html.Section:
             widths=(1, 2.7),
         ),
         dcc.Store(id="rare-chosen", data=[*map(str, evaluation.chosen)]),
-        hint="Scores are the test period's. Ticking until they look good is choosing on the test, "
-        "so the verdict stays with the one chosen beforehand.",
+        hint="These scores are for the test period. If you choose models by them, they are too "
+        "high. The verdict therefore keeps the earlier choice.",
         controls=[
             segments(RULE, RULES, _rule(view, forecast)),
             button("Back to the chosen", id="rare-reset"),

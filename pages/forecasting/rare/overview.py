@@ -7,6 +7,8 @@ from dash import Dash, Input, Output, State, html
 
 from tremorlens.components.figures import graph
 from tremorlens.components.rare import CAPTIONS, skill
+from tremorlens.components.rare.terms import METHODS
+from tremorlens.components.terms import term_list
 from tremorlens.components.widgets import card, columns, segments, select
 from tremorlens.pages.forecasting.rare import builder, form
 from tremorlens.pages.page import DATASET, View, param
@@ -21,18 +23,22 @@ def layout(view: View[Dataset], forecast: Forecast) -> html.Div:
     heat, points, period = _figures(view, forecast)
     periods = form.PERIODS if evaluation.periods.honest else {period: form.PERIODS[period]}
     height = max(330, 90 + 21 * evaluation.models.resampler.nunique())
-    title: Any = ["The grid on the ", html.Span(period, id="rare-period"), " period"]
+    names = dict.fromkeys([*evaluation.models.resampler, *evaluation.models.classifier])
+    methods = {name: METHODS[name] for name in names if name in METHODS}
+    title: Any = ["Models on the ", html.Span(period, id="rare-period"), " period"]
     return columns(
         card(
             title,
             graph(heat, "grid", height, id="rare-grid", config={"displayModeBar": False}),
-            hint="Resampler by classifier. Framed: selected. Click to tick one.",
+            term_list("What these methods do", methods),
+            hint="A row is a resampler, and a column is a classifier. Models with a frame were "
+            "selected for ensembles. Click one to tick it below.",
             controls=[html.Label(select(MEASURE, CAPTIONS, _measure(view)), title="Measure")],
         ),
         card(
             "Sensitivity and precision",
             graph(points, "sensitivity-precision", height, id="rare-points"),
-            hint="Guessing lies on the dashed line. Click a point to open it below.",
+            hint="The dashed line is the base rate. Click a point to open it below.",
             controls=[segments(form.PERIOD, periods, period)],
         ),
     )

@@ -7,6 +7,7 @@ from dash import html
 
 from tremorlens.components.figures import graph
 from tremorlens.components.rare import timeline
+from tremorlens.components.terms import explained
 from tremorlens.components.widgets import card, notice, stat, stats
 from tremorlens.pages.forecasting.rare import builder, form, overview, tables
 from tremorlens.pages.page import View
@@ -14,8 +15,8 @@ from tremorlens.pages.waiting import section
 from tremorlens.workflows.core.dataset import Dataset
 from tremorlens.workflows.rare import Forecast, ForecastSettings
 
-BASELINES = "Always alarm {} · “just one” {}"
-AUTOMATIC_TARGET = "The target magnitude is automatic: it follows the region, period and cutoff."
+BASELINES = "Always on {} · after an event {}"
+AUTOMATIC_TARGET = "The target magnitude is automatic: it depends on the region, period and cutoff."
 TONES = {"skill": "good", "optimistic": "warning", "undecided": "warning"}
 
 
@@ -26,7 +27,7 @@ def layout(view: View[Dataset]) -> list[Any]:
     if view.dataset.kind == "earthquakes" and view.number("magnitude", None) is None:
         remarks.insert(0, AUTOMATIC_TARGET)
     heading = html.Div(
-        [html.H2(question.text), html.P(" ".join(remarks), className="soft")],
+        [html.H2(question.text), html.P(explained(" ".join(remarks)), className="soft")],
         className="rare-asked",
     )
     cases = question.cases.labelled()
@@ -35,7 +36,7 @@ def layout(view: View[Dataset]) -> list[Any]:
     )
     periods = card(
         f"Periods, and the {question.events} in them",
-        graph(strip, "periods", 92, config={"displayModeBar": False}),
+        graph(strip, "periods", 112, config={"displayModeBar": False}),
     )
     answer = html.Div(section(_answer, view), className="stack")
     return [
@@ -50,13 +51,17 @@ def layout(view: View[Dataset]) -> list[Any]:
 def _answer(view: View[Dataset]) -> list[Any]:
     forecast = form.forecast_of(view)
     verdict = forecast.verdict
-    words = [html.Strong(verdict.headline, id="rare-verdict"), html.P(verdict.detail)]
+    words = [html.Strong(verdict.headline, id="rare-verdict"), html.P(explained(verdict.detail))]
     return [
         notice(words, TONES.get(verdict.finding, "info")),
         _headline_figures(forecast),
         html.P(
-            "Under each figure are two baselines. An alarm that is always on is right at the base "
-            f"rate. “{forecast.question.baseline}” is on for one horizon after each target event.",
+            explained(
+                "A useful model beats two baselines. One alarm is always on. The other, "
+                f"“{forecast.question.baseline}”, is on for one horizon after each target event. "
+                "A case is a moment at which the models forecast. It is positive if a target "
+                "event follows within the horizon."
+            ),
             className="soft rare-hint",
         ),
         overview.layout(view, forecast),

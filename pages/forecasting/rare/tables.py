@@ -40,11 +40,11 @@ def _table(shown: str, forecast: Forecast) -> list[Any]:
     evaluation, models, ensembles = forecast.evaluation, forecast.models, forecast.ensembles
     prefix, failed = evaluation.choice_prefix, models.reason != ""
     names = ["model", "resampler", "classifier"]
-    on_test = "Counts and measures are the test period's."
+    on_test = "Counts and measures are for the test period."
     if shown == "models":
         ranked = models[~failed].sort_values(["selected", f"{prefix}auc"], ascending=[True, False])
         frame = ranked[list(dict.fromkeys([*names, "selected", f"{prefix}auc", *SCORE_COLUMNS]))]
-        hint = f"Up to 15 with distinct AUC above 0.6 are selected. {on_test}"
+        hint = f"Up to 15 models with different AUCs above 0.6 are selected. {on_test}"
     elif shown == "ensembles":
         wanted = dict.fromkeys(["members", prefix + evaluation.rank_by, *SCORE_COLUMNS])
         frame = ensembles.head(MOST_ENSEMBLES)[list(wanted)]
@@ -72,12 +72,12 @@ def balance(question: Question) -> html.Div:
             result_table(
                 question.imbalance().rename(columns={"positive_share": "share"}), "imbalance"
             ),
-            hint="The paper studies a target only if under 15% of its cases are positive.",
+            hint="The method is meant for targets with under 15% positive cases.",
         ),
         card(
-            "The paper's chronological hold-outs",
+            "Splits in time of the published protocol",
             result_table(holdouts[["target", "holdout", "training", "test", "note"]], "holdouts"),
-            hint="Positive / negative cases. It takes 50–50% where 66–34% has no positive to test.",
+            hint="Positive / negative cases. 50–50% is used if 66–34% has no positive test case.",
         ),
     )
 

@@ -34,8 +34,8 @@ def layout(view: View[Series]) -> list[Any]:
     return [
         page_header(
             "Patterns",
-            "Windows of like shape form clusters, numbered from the lowest level up. "
-            "Rules say what the other variables were doing.",
+            "Days or episodes with a similar shape form a cluster. Cluster 1 has the lowest level. "
+            "Rules link the clusters to other variables.",
             *controls.main(view),
         ),
         controls.tucked_away(view),

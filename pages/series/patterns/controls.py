@@ -22,13 +22,13 @@ SHAPES = {"auto": "Automatic", "raw": "Raw", "log": "Logarithm", "normalised": "
 STATISTICS = {"mean": "Mean", "max": "Maximum", "min": "Minimum"}
 PROTOCOLS = {"held-out": "Check rules on later data", "paper": "Sammour et al. (2019)"}
 CAPTIONS = {
-    "points": "Most points",
-    "band_hours": "Band (hours)",
+    "points": "Maximum points",
+    "band_hours": "Maximum warp (hours)",
     "power": "Exponent",
     "clusters": "Clusters",
-    "min_support": "Least support",
-    "min_confidence": "Least confidence",
-    "conditions": "Most conditions",
+    "min_support": "Minimum support",
+    "min_confidence": "Minimum confidence",
+    "conditions": "Maximum conditions",
     "later_share": "Share kept for later",
 }
 
@@ -122,6 +122,6 @@ def tucked_away(view: View[Series]) -> html.Details:
         field("Time zone", text("timezone", view, view.dataset.timezone)),
         choice("statistic", "Level of a window", STATISTICS),
         field("Quantity", select(param(f"ozone.{variable}"), ozone, options["ozone"] or "")),
-        field("Your thresholds", text(f"thresholds.{variable}", view, "low, 10, high")),
+        field("Your thresholds", text(f"thresholds.{variable}", view, "Such as low, 10, high")),
         choice("protocol", "Protocol", PROTOCOLS),
     )

@@ -31,7 +31,7 @@ def _aligned(found: Patterns, *names: str) -> tuple[go.Figure, str]:
     first, second = found.members[chosen] + 1
     where = f"Both are in cluster {first}" if first == second else f"Clusters {first} and {second}"
     per_point = figure(alignment.distance / np.sqrt(max(map(len, ys))))
-    words = f"{where}. Once warped, they differ by {per_point} {found.distance_unit}".rstrip()
+    words = f"{where}. After warping, they differ by {per_point} {found.distance_unit}".rstrip()
     drawn = warping_figure(
         alignment,
         names,

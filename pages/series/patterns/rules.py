@@ -1,5 +1,6 @@
 """The calendar and the rules table: a rule lights its days, and a day opens Timeline."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -22,7 +23,7 @@ from tremorlens.components.widgets import button, card, field, segments, select,
 from tremorlens.data.tables.times import format_times
 from tremorlens.pages.page import DATASET, View, go_to, param
 from tremorlens.pages.series.patterns import controls
-from tremorlens.pages.series.patterns.shapes import STILL, WRAPPED, fixed, timeline_link
+from tremorlens.pages.series.patterns.shapes import STILL, WRAPPED, timeline_link
 from tremorlens.pages.waiting import ready, section
 from tremorlens.workflows import USER_ERRORS
 from tremorlens.workflows.api.series import Series
@@ -48,11 +49,15 @@ HEADINGS = {
 }
 LATER = ("Later count", "Later out of", "Later confidence", "Later lift", "p")
 TIPS = {
-    "Support": "The share of mined windows with both the conditions and the outcome",
-    "Count": "Mined windows with the outcome, of those that meet the conditions",
+    "Support": "The share of earlier windows with both the conditions and the outcome",
+    "Count": "Of the earlier windows that meet the conditions, how many have the outcome",
     "Confidence": "The count as a share",
-    "Lift": "Confidence over the outcome's usual share; 1 is no association",
-    "p": "On the later windows, allowing for persistence and for the number of rules",
+    "Lift": "Confidence divided by the outcome's usual share. 1 means no association",
+    "Later count": "The count on the later windows, which were not used to find the rule",
+    "Later confidence": "The confidence on the later windows",
+    "Later lift": "The lift on the later windows",
+    "p": "How likely the later result is by chance. It allows for the number of rules, and for "
+    "the similarity of neighbouring windows",
     "Verdict": "Confirmed: on later windows too, each condition makes the outcome more likely. "
     "Simpler will do: the rule holds there, but not clearly better than with a condition less",
 }
@@ -87,11 +92,11 @@ def _lit(found: Patterns, entries: Entries, key: str) -> tuple[go.Figure, str, b
     sentences = found.rules().rule.tolist() if key else []
     row = next((row for row, text in enumerate(sentences) if digest(text) == key), None)
     if row is None:
-        words = f"Choose any {noun} to open it in Timeline, or a rule below to light its {noun}s."
+        words = f"Click a {noun} to open it in Timeline. Click a rule below to mark its {noun}s."
         return calendar_figure(entries, later=later), words, True
     dropped = len(found.cutting.dropped_ns)
     met, missed = (np.pad(mask, (0, dropped)) for mask in found.explanation.cases(row))
-    words = f"{sentences[row]} True of {(met & ~missed).sum():,} of the {met.sum():,} lit."
+    words = f"{sentences[row]} True of {(met & ~missed).sum():,} of the {met.sum():,} marked."
     return calendar_figure(entries, met, missed, later), words, False
 
 
@@ -114,18 +119,15 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
         "? '>0.99' : params.value.toFixed(2)"
     }
     confirmed = {"patterns-confirmed": f"params.value == '{CONFIRMED}'"}
-    looks = {
+    count_px = 16 * len(str(max(rules.cases.max(), rules.later_cases.max()))) + 38
+    looks: dict[str, Mapping[str, Any]] = {
         "Rule": WRAPPED,
-        "Support": fixed(66),
-        "Lift": fixed(50),
-        "Later lift": fixed(52),
-        "Count": fixed(16 * len(str(rules.cases.max())) + 44, valueFormatter=out_of("Out of")),
-        "Later count": fixed(
-            16 * len(str(rules.later_cases.max())) + 44, valueFormatter=out_of("Later out of")
-        ),
-        **dict.fromkeys(("Confidence", "Later confidence"), fixed(84, valueFormatter=share)),
-        "p": fixed(66, valueFormatter={"function": small}),
-        "Verdict": fixed(120, cellClassRules=confirmed),
+        "Count": {"minWidth": count_px, "valueFormatter": out_of("Out of")},
+        "Later count": {"minWidth": count_px, "valueFormatter": out_of("Later out of")},
+        "Confidence": {"valueFormatter": share},
+        "Later confidence": {"valueFormatter": share},
+        "p": {"minWidth": 62, "valueFormatter": {"function": small}},
+        "Verdict": {"cellClassRules": confirmed},
     }
     unchecked = explanation.earlier == len(explanation.outcomes)
     looks |= {"Out of": ONLY_SAVED, "Later out of": ONLY_SAVED}
@@ -135,15 +137,11 @@ def _rules_table(explanation: Explanation, key: str, outcome: str) -> Any:
         frame,
         "rules",
         {"Support": ".1%", "Lift": ".2f", "Later lift": ".2f"},
-        {
-            title: look | {"headerTooltip": TIPS.get(title), "wrapHeaderText": True}
-            for title, look in looks.items()
-        },
+        {title: {"headerTooltip": TIPS.get(title), **looks.get(title, {})} for title in frame},
         max_rows=11,
         getRowId="params.data.key",
         selectedRows={"ids": [key]} if key in set(frame.key) else [],
         dashGridOptions={
-            "headerHeight": 40,
             "rowSelection": {
                 "mode": "singleRow",
                 "checkboxes": False,
@@ -164,8 +162,8 @@ def _limits(view: View[Series], found: Patterns) -> html.Details:
         controls.number_field("later_share", options),
         controls.group("Variables", using, "patterns-wide"),
         html.P(
-            "Bins: rising edges, such as “10, 20”, or with names, “calm, 2, windy”. "
-            "Left blank, a variable is split into thirds at the edges shown.",
+            "Type rising limits, such as “10, 20”, or add names: “calm, 2, windy”. "
+            "If a box is empty, the variable is split into thirds at the limits shown.",
             className="soft patterns-wide",
         ),
         *(
@@ -201,7 +199,7 @@ def calendar_and_rules(view: View[Series], found: Patterns) -> list[html.Section
     mined, entries = section(_mined, view), _entries(found)
     is_mined = isinstance(mined, list)
     drawn, words, unlit = _lit(found, entries, view.text("rule") if is_mined else "")
-    towards = {"cluster": "Towards a cluster", "level": f"Towards a level of {found.variable}"}
+    towards = {"cluster": "Explain the cluster", "level": f"Explain the level of {found.variable}"}
     return [
         card(
             f"Calendar ({found.cutting.timezone})",
@@ -219,8 +217,8 @@ def calendar_and_rules(view: View[Series], found: Patterns) -> list[html.Section
             *(mined if is_mined else [mined]),
             _limits(view, found),
             dbc.Input(id=RULE, value=view.text("rule"), type="hidden"),
-            hint=f"Levels are of each {found.cutting.noun}'s {found.options.statistic}. "
-            "Rules are associations, not causes: whatever follows the seasons goes together.",
+            hint=f"Rules use each {found.cutting.noun}'s {found.options.statistic}. They show "
+            "associations, not causes: two variables can both follow the seasons.",
             controls=[segments(param("towards"), towards, found.options.towards)],
         ),
     ]

@@ -20,24 +20,14 @@ from tremorlens.workflows.api.series import Series
 from tremorlens.workflows.patterns import Patterns
 from tremorlens.workflows.patterns.suspects import disagreements
 
-WRAPPED = {
-    "flex": 1,
-    "minWidth": 280,
-    "tooltipField": None,
-    "wrapText": True,
-    "autoHeight": True,
-    "cellClass": "patterns-sentence",
-}
+WRAPPED = {"flex": 1000, "minWidth": 280, "wrapText": True, "autoHeight": True}
 STILL = {"displayModeBar": False}
 MOST_DISAGREEMENTS = 12
 
 
-def fixed(width: int, **more: Any) -> dict[str, Any]:
-    return {"flex": 0, "width": width, "minWidth": width, **more}
-
-
 def timeline_link(found: Patterns, start: str, end: str) -> str:
-    return link("timeline", found.dataset.name, start=start, end=end, channel=found.variable)
+    shown = {"channel": found.variable, "timezone": found.cutting.timezone}
+    return link("timeline", found.dataset.name, start=start, end=end, **shown)
 
 
 def ask_for_unit(view: View[Series], found: Patterns) -> Any:
@@ -68,12 +58,8 @@ def _profiles_table(found: Patterns) -> html.Div:
         "profiles",
         {level: f",.{decimals_for(np.median(np.abs(found.levels)))}f", "Silhouette": ".2f"},
         {
-            "Cluster": fixed(62, cellStyle={"styleConditions": swatches}),
-            names[1]: fixed(76),
-            level: fixed(104, headerTooltip=f"The median of the members' {found.measure}"),
-            "Category": fixed(max(84, min(204, 20 + 7 * max(map(len, frame.Category))))),
-            "Silhouette": fixed(84),
-            "Medoid": fixed(24 + 7 * len(found.names[0])),
+            "Cluster": {"cellStyle": {"styleConditions": swatches}},
+            level: {"headerTooltip": f"The median of the members' {found.measure}"},
             "Median profile": WRAPPED,
         },
         max_rows=found.count,
@@ -92,7 +78,7 @@ def _outliers(found: Patterns) -> html.P | None:
         html.A(found.names[medoid], href=timeline_link(found, start, end))
         for medoid, start, end in zip(medoids, starts, ends, strict=True)
     ]
-    words = "Alone in a cluster, so perhaps a rare event or an instrument fault:"
+    words = "Each of these is alone in its cluster. It may be a rare event or an instrument fault:"
     return html.P([words, *links], className="soft patterns-links")
 
 
@@ -130,22 +116,21 @@ def tree_and_number(found: Patterns) -> html.Div:
     unit = found.distance_unit
     validity = validity_figure(found.validity(), found.count, found.suggested, unit)
     why = (
-        "the least spread within clusters for the spread between them"
+        "the smallest ratio of the spread within clusters to the spread between them."
         if found.options.protocol == "paper"
-        else "the best silhouette, leaving out numbers that only split off outliers (hollow)"
+        else "the best silhouette. Hollow points have too few large clusters, and are not used."
     )
     return columns(
         card(
             "Dendrogram",
             graph(tree_figure(found.clustering.tree, found.members, unit), "dendrogram", 310),
-            hint=f"Each leaf is one {found.cutting.noun}. The higher two branches join, the more "
-            "they differ; the dashed line is the cut.",
+            hint=f"Each leaf is one {found.cutting.noun}. Branches that join higher differ more. "
+            "The dashed line separates the clusters.",
         ),
         card(
             "Number of clusters",
             graph(validity, "number-of-clusters", 295, config=STILL),
-            hint=f"{found.suggested} has {why}. Under about 0.25, clusters are slices of a "
-            "continuum.",
+            hint=f"{found.suggested} has {why} Below about 0.25, the clusters are not distinct.",
         ),
         widths=(3, 2),
     )
@@ -165,6 +150,6 @@ def disagreeing(found: Patterns) -> Any:
     return card(
         "Labels that disagree with their cluster",
         html.Ul(items, className="patterns-list") if items else html.P("None in these clusters."),
-        hint="Out of place in a cluster that is three-quarters one other class. "
-        "Those found under the default settings join Timeline's suspect spans.",
+        hint="At least three quarters of their cluster has one other class. "
+        "Timeline lists those that the default settings find.",
     )

@@ -76,7 +76,7 @@ export class ListPanel {
       find("#queue-head"),
       el("span", {}, heading("id", "Id"), " / ", second),
       heading("label", "Label"),
-      heading("suggested", "Sugg."),
+      heading("suggested", "Suggested"),
       heading("score", "Wrong"),
     );
   }
