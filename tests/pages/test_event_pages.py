@@ -113,7 +113,7 @@ def test_figures_and_tables_download(page, serve, simulated_events):
 
 def test_a_version_is_saved_compared_and_opened_read_only(page, serve, simulated_events):
     page.goto(serve(simulated_events.root).url + "versions")
-    page.get_by_label("Name the labels").fill("start")
+    page.get_by_label("Name for the present labels").fill("start")
     page.get_by_role("button", name="Save version").click()
     expect(page.locator(".dataset")).to_contain_text("start")
     top = simulated_events.queue(1).iloc[0]
