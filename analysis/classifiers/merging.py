@@ -40,17 +40,20 @@ def grid_cells(x: Array, most: int = MOST_CELLS) -> Array:
     """
     probe = slice(None, None, max(1, len(x) // 20_000))
     low, median, high = np.percentile(x[probe], [25, 50, 75], axis=0)
-    spread = np.where(high > low, high - low, x.std(axis=0))
-    position = np.arcsinh((x - median) / np.where(spread > 0, spread, 1))
-    position -= [column.min() for column in position.T]
+    # Column by column, since NumPy is slow along rows of two or three.
+    positions = []
+    for column, centre, spread in zip(x.T, median, high - low, strict=True):
+        position = np.arcsinh((column - centre) / (spread or column.std() or 1))
+        positions.append(position - position.min())
 
-    def keys(rows: Array, width: float) -> Array:
-        return (rows / width).astype(np.int64) @ (1 << 20 * np.arange(rows.shape[1]))
+    def keys(rows: slice, width: float) -> Array:
+        steps = [(own[rows] / width).astype(np.int64) << 20 * n for n, own in enumerate(positions)]
+        return np.bitwise_or.reduce(steps)
 
     width = 0.004
-    while len(np.unique(keys(position[probe], width), return_counts=True)[0]) > most * 0.6:
+    while len(pd.unique(keys(probe, width))) > most * 0.6:
         width *= 1.3
-    return pd.factorize(keys(position, width), sort=True)[0]
+    return pd.factorize(keys(slice(None), width), sort=True)[0]
 
 
 def merge(x: Array, y: Array) -> Rows:
@@ -62,7 +65,7 @@ def merge(x: Array, y: Array) -> Rows:
     rare = class_sizes[y] < RARE_CLASS
     contested = (np.bincount(cell, rare) > 0) & (np.bincount(cell, ~rare) <= SPARSE_CELL)
     exact = rare | contested[cell]
-    cell, merged = cell[~exact], x[~exact]
+    cell, merged = cell[~exact], x.compress(~exact, axis=0)
     # The classes of a cell share one centre, or a tree would split between their centres.
     sizes = np.maximum(np.bincount(cell), 1)
     centres = np.column_stack([np.bincount(cell, column) / sizes for column in merged.T])

@@ -43,7 +43,7 @@ class Plane:
 
     @classmethod
     def of(cls, values: Array, log: tuple[bool, bool], recorded: Array) -> Self:
-        known = recorded & np.isfinite(values).all(axis=1)
+        known = recorded & np.isfinite(values[:, 0] + values[:, 1])
         if not known.any():
             raise AnalysisError("Nothing has a value on both of these axes.")
         samples = values.compress(known, axis=0)
@@ -77,7 +77,7 @@ def grid_scores(score: Callable[[Array], Array], ticks: Array, occupied: Array) 
     """Scores for each cell, given the two columns of ``ticks`` as its coordinates.
 
     They are exact in every coarse square whose corners differ in class, and interpolated in the
-    others. ``occupied`` lists cells that hold samples, where a model may have a small island.
+    others. ``occupied`` marks the cells that hold samples, where a model may have a small island.
     """
 
     def at(cells: Array) -> Array:
@@ -86,18 +86,25 @@ def grid_scores(score: Callable[[Array], Array], ticks: Array, occupied: Array) 
     nodes = np.arange(0, RESOLUTION, COARSE_STEP)
     coarse = at(nodes[_cells(np.ones((len(nodes),) * 2))]).reshape(len(nodes), len(nodes), -1)
     weights = (1 - np.abs(np.arange(RESOLUTION)[:, None] - nodes) / COARSE_STEP).clip(0)
-    scores = (weights @ coarse.transpose(2, 0, 1) @ weights.T).transpose(1, 2, 0)
+    scores = np.dstack([weights @ own.copy() @ weights.T for own in coarse.transpose(2, 0, 1)])
     called, square = coarse.argmax(axis=2), np.arange(RESOLUTION) // COARSE_STEP
     corners = np.array([called[:-1, :-1], called[:-1, 1:], called[1:, :-1], called[1:, 1:]])
     is_mixed = (corners != corners[0]).any(axis=0)
     square = square.clip(max=len(is_mixed) - 1)
-    exact = is_mixed[np.ix_(square, square)]
-    exact[occupied[:, 1], occupied[:, 0]] = True
+    exact = is_mixed[np.ix_(square, square)] | occupied
     scores[exact] = at(_cells(exact))
     return scores.astype(np.float32)
 
 
 def occupied_cells(plane: Plane) -> Array:
+    """By row and column, whether a cell holds a sample."""
+    columns, rows = _cells_of_samples(plane).T
+    occupied = np.zeros((RESOLUTION, RESOLUTION), bool)
+    occupied[rows, columns] = True
+    return occupied
+
+
+def _cells_of_samples(plane: Plane) -> Array:
     """The column and row of the cell of each sample."""
     samples, ends = plane.samples.T.copy(), plane.edges[[0, -1]].T
     for side in np.flatnonzero(plane.log):
@@ -115,7 +122,7 @@ def nearby_scores(plane: Plane, table: Array) -> Region | str:
     if not covered.any():
         return "It has no predictions on these axes."
     # Samples in one cell count as one, or a few at random would stand for thousands.
-    flat = occupied_cells(plane)[covered] @ (RESOLUTION, 1)
+    flat = _cells_of_samples(plane)[covered] @ (RESOLUTION, 1)
     used, cell, sizes = np.unique(flat, return_inverse=True, return_counts=True)
     means = np.column_stack([np.bincount(cell, own) / sizes for own in scores[covered].T])
     cells = np.column_stack(np.divmod(used, RESOLUTION))
@@ -127,7 +134,7 @@ def nearby_scores(plane: Plane, table: Array) -> Region | str:
         return np.einsum("pn,pnc->pc", weights / weights.sum(axis=1, keepdims=True), means[nearest])
 
     ticks = np.arange(RESOLUTION)[:, None].repeat(2, axis=1)
-    return plane.region(grid_scores(mean_nearby, ticks, cells), is_trained=False)
+    return plane.region(grid_scores(mean_nearby, ticks, occupied_cells(plane)), is_trained=False)
 
 
 def inside_polygon(points: Array, corners: Array) -> Array:

@@ -31,7 +31,8 @@ def decision_regions(
     projection = project(plane.samples) if project else np.asarray
     scaled, ticks = projection(plane.samples), projection(plane.middles)
     taught, occupied = problem.taught(settings)[plane.known], occupied_cells(plane)
-    training = Training(scaled[taught != UNLABELLED], taught[taught != UNLABELLED])
+    is_taught = taught != UNLABELLED
+    training = Training(scaled.compress(is_taught, axis=0), taught[is_taught])
     if isinstance(problem, SeriesProblem):
         amplitude, count = problem.amplitude[plane.known], problem.cluster_count(settings)
         inputs = ClusterInput(scaled, amplitude, count)

@@ -13,9 +13,9 @@ KNEE_SHARE = 0.1
 
 def log_limits(values: Array) -> tuple[float, float]:
     """The decades that a log axis covers. The near-zero values of a dead station are left out."""
-    logs = np.log10(values[values > 0])
-    logs = logs[logs >= logs.max() - MOST_DECADES]
-    return float(logs.min()), float(logs.max())
+    highest = np.nanmax(values)
+    lowest = values[values >= highest / 10**MOST_DECADES].min()
+    return float(np.log10(lowest)), float(np.log10(highest))
 
 
 def typical_level(values: Array) -> float:

@@ -213,6 +213,8 @@ def regions_figure(
         annotations=notes,
         images=pictures,
         plot_bgcolor=CLEAR,
+        # Room for most tick labels, or Plotly would draw every panel a second time.
+        margin={"l": 76, "t": 46, "b": 50},
         showlegend=True,
         legend={"itemsizing": "constant"},
     )

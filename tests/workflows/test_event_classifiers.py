@@ -206,7 +206,9 @@ def test_a_matrix_or_predictions_alone_fill_the_page(tmp_path):
     assert not list(PAGE.tabs(bare))
     right = pd.get_dummies(table.label, dtype=float).assign(event_id=table.event_id)
     project.import_predictions(right, "network", dataset="b")
+    project.import_predictions(right[right.VT == 1], "of one class", dataset="b")
     with working_on(Context(project)):
+        assert "two labelled classes: of one class" in str(PAGE.layout(View(bare, {})))
         for tab, words in zip(PAGE.tabs(bare), ("1.00", "AUC 1.000"), strict=True):
             assert words in str(PAGE.layout(View(bare, {"tab": tab})))
 
@@ -237,7 +239,7 @@ def test_the_quick_grid_gives_the_classes_of_the_full_one_and_a_lasso_holds_its_
     x, ticks = random.normal(size=(300, 2)), np.linspace([-3, -2], [3, 4], RESOLUTION)
     model = GaussianNB().fit(x, (x[:, 0] > 0.3).astype(int) + (x[:, 1] > 0.5))
     mesh = np.column_stack([part.ravel() for part in np.meshgrid(*ticks.T)])
-    quick = grid_scores(model.predict_proba, ticks, np.empty((0, 2), int)).reshape(len(mesh), -1)
+    quick = grid_scores(model.predict_proba, ticks, np.False_).reshape(len(mesh), -1)
     assert (quick.argmax(axis=1) == model.predict(mesh)).mean() > 0.9995
     assert np.abs(quick - model.predict_proba(mesh)).max() < 0.05
     corners = np.array([[-1, -1], [2, -1], [0, 0], [1, 2], [-1, 1]])

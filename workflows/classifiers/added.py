@@ -18,7 +18,7 @@ from tremorlens.data.store.records import checked_text
 from tremorlens.data.text import counted, listing
 from tremorlens.workflows.classifiers.axes import Axis
 from tremorlens.workflows.classifiers.planes import fit_regions, kept_form
-from tremorlens.workflows.classifiers.study import BUILT_IN_NAMES, Run, Study
+from tremorlens.workflows.classifiers.study import BUILT_IN_NAMES, Run, Study, kept_models
 from tremorlens.workflows.core.predictions import Predictions
 
 if TYPE_CHECKING:
@@ -130,6 +130,13 @@ def added_remarks(study: Study, runs: Iterable[Run]) -> list[str]:
         if found := list(_remarks_on(study, study.added[name])):
             remarks.append(f"“{name}” " + " It ".join(found))
     return remarks
+
+
+def unscored_remark(study: Study) -> str:
+    """Name the models that the project keeps and the leaderboard cannot show."""
+    if not (names := [name for name in kept_models(study.dataset) if name not in study.added]):
+        return ""
+    return f"Not scored, for lack of predictions on two labelled classes: {listing(names)}."
 
 
 def judged_alike(study: Study, runs: Sequence[Run]) -> bool:

@@ -208,11 +208,15 @@ class Study(ABC):
 
     @cached_property
     def added(self) -> dict[str, Predictions]:
-        """People's own estimators and imported predictions, if they cover a labelled sample."""
+        """People's own estimators and imported predictions, if they cover two classes or more."""
         if not (kept := kept_models(self.dataset)) or not self.labelled:
             return {}
         judged = self.problem.truth != UNLABELLED
-        return {name: model for name, model in kept.items() if model.covered[judged].any()}
+        return {
+            name: model
+            for name, model in kept.items()
+            if np.count_nonzero(np.bincount(self.problem.truth[judged & model.covered])) > 1
+        }
 
     @property
     def models(self) -> list[str]:

@@ -26,7 +26,7 @@ from tremorlens.pages.study import (
     target_or_all,
 )
 from tremorlens.workflows.classifiers import scoring
-from tremorlens.workflows.classifiers.added import judged_alike
+from tremorlens.workflows.classifiers.added import judged_alike, unscored_remark
 from tremorlens.workflows.classifiers.series_study import SeriesStudy
 from tremorlens.workflows.classifiers.study import Run, Study
 
@@ -179,6 +179,7 @@ def content(view: View[Labelled], study: Study) -> list[Any]:
         card(
             "All scores",
             _table(ranked),
-            hint=f"{whose}, except the last four columns, which cover all {study.noun}s.",
+            hint=f"{whose}, except the last four columns, which cover all {study.noun}s. "
+            + unscored_remark(study),
         ),
     ]
