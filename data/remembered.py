@@ -114,8 +114,12 @@ def confined_to(path: str, remembered: Mapping[str, Any]) -> dict[str, Any]:
     """The same source, as the file or folder that a browser named in place of the files in it."""
     source = replace(RememberedSource(**remembered["source"]), places=[path], confined=True)
     # Without a state, the first update reads the files, and so misses no change made meanwhile.
-    seen = {"places": "", "waveforms": "", "companions": "", "newest_ns": 0}
+    seen = {"places": "", "waveforms": "", "companions": {}, "newest_ns": 0}
     return {"source": asdict(source), "seen": seen}
+
+
+def companion_signatures(source: RememberedSource) -> dict[str, str]:
+    return {kind: signature(places) for kind, places in source.companions.items()}
 
 
 def seen_now(source: RememberedSource) -> dict[str, Any]:
@@ -123,7 +127,7 @@ def seen_now(source: RememberedSource) -> dict[str, Any]:
     return {
         "places": signature(source.places),
         "waveforms": signature(source.waveforms),
-        "companions": signature(source.companion_places),
+        "companions": companion_signatures(source),
         "newest_ns": max(map(changed_at_ns, files_at(source.places)), default=0),
     }
 

@@ -46,6 +46,10 @@ class Embeddings:
         single[np.isinf(single)] = np.nan
         return cls(list(names), rows[order], single)
 
+    def from_row(self, first: int) -> "Embeddings":
+        later = self.rows >= first
+        return Embeddings(self.names, self.rows[later], self.values[later])
+
     def changes_to(self, names: Sequence[str], had: NDArray[np.float32] | None) -> "Embeddings":
         """The part that differs from what a data set has, in the order of its columns."""
         if had is None or set(names) != set(self.names):
@@ -56,6 +60,10 @@ class Embeddings:
         same = ((before == values) | (np.isnan(before) & np.isnan(values))).all(axis=1)
         fresh = (self.rows >= len(had)) | ~same
         return Embeddings(list(names), self.rows[fresh], values[fresh])
+
+
+def is_array(path: Path) -> bool:
+    return path.suffix.lower() == ".npy"
 
 
 def _read_array(path: Path, update: Update, report: ImportReport) -> Embeddings:
@@ -111,7 +119,7 @@ def read_embeddings(
             f"{path.name} is not opened, because such a file can hold code. Save the embeddings "
             "as a table with event_id, or with numpy.save."
         )
-    if path.suffix.lower() == ".npy":
+    if is_array(path):
         return _read_array(path, update, report)
     table, known = read_table(path, report, options), update.ids.tolist()
     # The columns that were named for the catalogue need not be in this table.

@@ -110,6 +110,23 @@ def test_an_update_reads_their_file_again(project, folder):
     assert (project.events().stored.embeddings[:, 0] == 1).all()
 
 
+@pytest.mark.parametrize(
+    ("later", "of_new_events"), [(ALONE[:9].assign(a=1), VALUES[9:]), (np.ones((9, 4)), np.nan)]
+)
+def test_an_update_does_not_take_back_later_ones(project, folder, later, of_new_events):
+    catalogue = folder / "events.csv"
+    whole = catalogue.read_text()
+    TABLE[["event_id", "time", "label"]][:9].to_csv(catalogue, index=False)
+    files = {"waveforms": folder / "waves", "embeddings": folder / "embeddings.csv"}
+    project.import_events(catalogue, **files)
+    expected = np.r_[project.import_events(embeddings=later).stored.embeddings, VALUES[9:]]
+    expected[9:] = of_new_events
+    catalogue.write_text(whole)
+    os.utime(catalogue, (0, 0))
+    assert project.update()[0].state == "added"
+    assert_has_both(project.events(), expected)
+
+
 def test_damaged_ones_are_repaired_by_their_file(project, folder):
     import_kind(project, "events", folder)
     truncate(largest_array(project.import_events(embeddings=ALONE), segment=1))

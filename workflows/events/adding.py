@@ -8,7 +8,12 @@ from pathlib import Path
 
 from tremorlens.data.errors import Choice, InputError
 from tremorlens.data.events.class_lists import listed_classes
-from tremorlens.data.events.embeddings import Embeddings, features_as_embeddings, read_embeddings
+from tremorlens.data.events.embeddings import (
+    Embeddings,
+    features_as_embeddings,
+    is_array,
+    read_embeddings,
+)
 from tremorlens.data.events.matrix import Matrix, read_matrix
 from tremorlens.data.events.network import write_network
 from tremorlens.data.events.picks import Picked
@@ -96,9 +101,20 @@ def _compares_by(files: EventFiles, update: Update) -> str:
 
 
 def _embeddings(
-    files: EventFiles, update: Update, earlier: EventsDataset | None, report: ImportReport
+    files: EventFiles,
+    update: Update,
+    earlier: EventsDataset | None,
+    report: ImportReport,
+    *,
+    is_update: bool,
 ) -> Embeddings | None:
-    """Those of their own file, or else the catalogue's features where there are waveforms."""
+    """Those of their own file, or else the catalogue's features where there are waveforms.
+
+    An update replaces embeddings that have other columns only from a file that has changed.
+    """
+    is_old = "embeddings" in files.unchanged
+    if is_old and (not update.is_new.any() or (files.embeddings and is_array(files.embeddings))):
+        return None
     compares_by = _compares_by(files, update)
     found = features_as_embeddings(update) if compares_by == "waveforms" else None
     if files.embeddings:
@@ -113,13 +129,18 @@ def _embeddings(
         report_progress("Reading the embeddings")
         revised = earlier.present_ids() if earlier else lambda _: None
         found = read_embeddings(files.embeddings, update, revised, files.options, report)
+    had = earlier.stored.embedding_names if earlier else []
+    replaces = found is not None and had and set(had) != set(found.names)
+    if replaces and is_update and (is_old or not files.embeddings):
+        return None
+    if found and is_old:
+        found = found.from_row(update.known)
     if found:
         report.read.append(
             f"{counted(len(found.names), 'value')} for each of "
             f"{counted(len(found.rows), 'event')} sit beside the waveforms, as embeddings."
         )
-        had = earlier.stored.embedding_names if earlier else []
-        if had and set(had) != set(found.names):
+        if replaces:
             report.assumed.append("They have other columns, so they replace all the earlier ones.")
     return found
 
@@ -142,13 +163,16 @@ def pending_import(
     if files.matrix:
         report_progress("Reading the matrix")
         matrix = in_row_order(update, read_matrix(files.matrix, update.catalogue[0].ids, report))
+    picked = files.companions.picks_by_row(update.ids, update.times, report)
+    if "picks" in files.unchanged:
+        picked = {row: picks for row, picks in picked.items() if row >= update.known}
     addition = _Addition(
         files=files,
         update=update,
         compares_by=_compares_by(files, update),
         matrix=matrix,
-        embeddings=_embeddings(files, update, earlier, report),
-        picked=files.companions.picks_by_row(update.ids, update.times, report),
+        embeddings=_embeddings(files, update, earlier, report, is_update=only_if_new),
+        picked=picked,
     )
     if earlier:
         name = earlier.name

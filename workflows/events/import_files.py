@@ -1,5 +1,6 @@
 """The files of one import of events, sorted by what they are."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,11 @@ class EventFiles:
     matrix: Path | None
     embeddings: Path | None
     names_waveforms: bool = False
+    unchanged: Collection[str] = ()
+    """Which of ``picks``, ``stations`` and ``embeddings`` an update has read before.
+
+    They serve only new events, so that they take nothing back that a later import brought.
+    """
 
     @property
     def brings_waveforms(self) -> bool:

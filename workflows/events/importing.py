@@ -1,6 +1,6 @@
 """Importing events from paths, services and objects in memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -56,11 +56,13 @@ def import_events(
     merge: bool = False,
     confined: bool = False,
     only_if_new: bool = False,
+    unchanged: Collection[str] = (),
 ) -> Iterator[PendingImport[EventsDataset]]:
     """Read the catalogue from paths. ``Project.import_events`` describes the arguments.
 
     If ``confined``, no name inside the files can reach a file that is not among them. With
     ``only_if_new``, an import that would change nothing is left out of the history.
+    ``unchanged`` is as for ``EventFiles``.
     """
     if dissimilarities is not None and (waveforms is not None or features):
         raise InputError("Give dissimilarities alone, without waveforms or features.")
@@ -96,7 +98,8 @@ def import_events(
         own = options.without_file(embedded)
         sources, companions = sort_with_companions(named, found, own, report)
         companions.add_picks([as_path(place, scratch) for place in picks])
-        companions.add_stations([as_path(place, scratch) for place in stations], report)
+        if "stations" not in unchanged:
+            companions.add_stations([as_path(place, scratch) for place in stations], report)
         roots = [as_path(place, scratch) for place in places]
         if is_obspy_stream(waveforms):
             roots.append(write_stream(waveforms, scratch))
@@ -112,6 +115,7 @@ def import_events(
             features=features,
             matrix=matrix,
             embeddings=embedded,
+            unchanged=unchanged,
         )
         default = _default_name(paths[0], scratch) if paths else ""
         destination = Destination(name=name, default_name=default, merge=merge)

@@ -1,5 +1,6 @@
 """Importing again from a remembered source. Nothing that once needed a yes is repeated."""
 
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def read_again(
     *,
     since_ns: int,
     same_catalogue: bool,
+    unchanged: Collection[str],
     confined: bool,
     credentials: tuple[str, str] | None,
 ) -> Reading:
@@ -69,4 +71,5 @@ def read_again(
         credentials=credentials if settings["signs_in"] else None,
         confined=confined,
         only_if_new=True,
+        unchanged=unchanged,
     )

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from tremorlens.data.errors import InputError, StoreError
-from tremorlens.data.remembered import RememberedSource, files_at, is_remote, seen_now, signature
+from tremorlens.data.remembered import (
+    RememberedSource,
+    companion_signatures,
+    files_at,
+    is_remote,
+    seen_now,
+    signature,
+)
 from tremorlens.data.store.records import utc_now
 from tremorlens.workflows.core.access import Reach
 from tremorlens.workflows.core.dataset import Dataset
@@ -78,7 +85,9 @@ class Round:
         source = known.source
         same_files = seen["places"] == known.seen["places"]
         same_files = same_files and not any(map(is_remote, source.places))
-        same_companions = seen["companions"] == known.seen.get("companions")
+        before = known.seen.get("companions", {})
+        unchanged = [kind for kind, now in seen["companions"].items() if now == before.get(kind)]
+        same_companions = len(unchanged) == len(source.companions)
         if same_files and same_companions and seen["waveforms"] == known.seen["waveforms"]:
             return "unchanged", NOTHING_NEW
         documents = files_at([*source.places, *source.companion_places])
@@ -93,13 +102,14 @@ class Round:
             source,
             since_ns=known.seen["newest_ns"],
             same_catalogue=same_files,
+            unchanged=unchanged,
             confined=source.confined or self.reach is not None,
             credentials=self.credentials,
         )
         try:
             with reading as pending:
                 preview = pending.preview
-                read = signature(source.places), signature(source.companion_places)
+                read = signature(source.places), companion_signatures(source)
                 if read != (seen["places"], seen["companions"]):
                     return "waiting", STILL_WRITTEN
                 # Files that were only touched must not take back what a later import brought.
@@ -109,8 +119,8 @@ class Round:
                 if takes_back or not (_has_news(preview) or dataset.kind == "events"):
                     return "unchanged", NOTHING_NEW
                 preview.report.remembered = {"source": asdict(source), "seen": seen}
-                before = dataset.live.data_version
-                if pending.run().data_version == before:
+                version = dataset.live.data_version
+                if pending.run().data_version == version:
                     return "unchanged", NOTHING_NEW
         except InputError as error:
             return ("waiting", f"{STILL_WRITTEN} {error}") if fresh else ("question", str(error))
