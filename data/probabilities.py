@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tremorlens.data.errors import InputError
 from tremorlens.data.report import ImportReport
+from tremorlens.data.store.records import checked_text
 from tremorlens.data.tables import Table
 from tremorlens.data.tables.bad_rows import set_aside
 from tremorlens.data.tables.columns import name_key, named_column, two_columns, which_column
@@ -119,6 +120,28 @@ def _spare_columns(table: Table, free: Sequence[str], scale: float) -> list[str]
             if ((values >= 0) & (values <= scale)).all() and (values % 1).any():
                 spare.append(column)
     return spare
+
+
+def classes_named_in(table: Table, roles: Mapping[str, str]) -> KnownClasses:
+    """The classes that a table's columns name, for a data set that has none yet."""
+    free = [column for column in table.columns if column not in roles.values()]
+    # A column called "score" is the call's, but P is a usual name for a class.
+    free = [column for column in free if len(column) < 3 or not re.fullmatch(_WORD, column.lower())]
+    spare = _spare_columns(table, free, 100)
+    values = np.array([_numbers(table, column).values for column in spare]).T
+    names = spare
+    for shorter in zip(*map(_bare_names, spare), strict=True):
+        if all(new and new != old for new, old in zip(shorter, names, strict=True)):
+            names = list(shorter)  # only a word that all have is no part of a name
+    is_distinct = len({name.casefold() for name in names}) == len(names) > 1
+    if not (is_distinct and (_adds_to(1, values) or _adds_to(100, values))):
+        raise InputError(
+            f"The data set has no classes yet, and the numbers in {table.name} do not add to 1. "
+            "Keep only a column for each class, or add the classes first."
+        )
+    for name in names:
+        checked_text(name, "A class")
+    return KnownClasses(names, lambda text: text if text in names else None, str)
 
 
 def _which_columns(table: Table, lacking: Sequence[str], spare: Sequence[str]) -> InputError:

@@ -85,6 +85,21 @@ def test_a_few_bad_rows_are_listed_and_the_rest_read(project):
     assert all(words in report for words in ("'oops' is not a number", "line 5", "x9"))
 
 
+def test_a_data_set_with_no_classes_gets_those_of_the_model(tmp_path):
+    project = Project.open(small_events(tmp_path, feature_table(6).drop(columns="label")).root)
+    assert "do not add to 1" in refusal(lambda: imported(project, "id,snr,rms\ne0,0.3,0.2\n"))
+    text = "id,fold,score,p_VT,p_LP,p_tremor\ne0,1,.7,.7,.2,.1\ne1,2,.75,0,.25,.75\n"
+    np.testing.assert_allclose(imported(project, text)[0][:2], EXPECTED, atol=1e-6)
+    assert project.events().predict().accept("me", 0.7) == 2
+    assert project.events().outcomes().label[:3].tolist() == ["VT", "tremor", ""]
+
+
+def test_new_classes_lose_only_a_word_that_all_columns_have(tmp_path):
+    project = Project.open(small_events(tmp_path, feature_table(6).drop(columns="label")).root)
+    imported(project, "id,P,PX,EQ\ne0,0.3,0.2,0.5\n")
+    assert project.events().classes().names == ("P", "PX", "EQ")
+
+
 def test_ids_that_a_spreadsheet_took_for_numbers_are_found(tmp_path):
     table = feature_table(6).assign(event_id=[f"00{n}" for n in range(1, 7)])
     project = Project.open(small_events(tmp_path, table).root)

@@ -16,6 +16,7 @@ from tremorlens.data.plan import Plan
 from tremorlens.data.probabilities import (
     ClassProbabilities,
     KnownClasses,
+    classes_named_in,
     find_class_columns,
     read_probabilities,
 )
@@ -58,10 +59,10 @@ def key_roles(dataset: Labelled) -> Sequence[str]:
 
 def _known_classes(dataset: Labelled) -> KnownClasses:
     classes = dataset.classes()
-    if len(classes) < 2:
+    if len(classes) == 1:
         raise InputError(
-            f"“{dataset.name}” needs two classes or more for predictions. Add the model's classes "
-            "first, on the Classes page."
+            f"“{dataset.name}” has only the class {classes.names[0]}. Add the model's other "
+            "classes first, on the Classes page."
         )
     return KnownClasses(classes.names, classes.find, classes.name_of)
 
@@ -119,6 +120,9 @@ def read_predictions(dataset: Labelled, table: Table, report: ImportReport) -> T
     else:
         table, keys = _with_time_keys(table, report)
     roles = {r: c for r, c in table.plan.columns.items() if r in key_roles(dataset)}
+    if not classes.names:
+        classes = classes_named_in(table, roles)
+        report.assumed.append(f"The data set has no classes, so it gets {listing(classes.names)}.")
     columns = find_class_columns(table, classes, roles)
     named = {classes.name_of(code): column for code, column in columns.items()}
     record_plan(table.with_plan(table.plan.over(Plan(columns=roles | named))), report)
@@ -272,6 +276,8 @@ def pending_predictions(
     )
 
     def commit() -> Labelled:
+        if not target.classes():
+            target.edit_classes([], added=found.probabilities.codes)
         target.keep_predictions(model, values, found.probabilities.codes, keys=keys, report=report)
         return target
 
