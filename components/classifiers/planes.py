@@ -214,7 +214,7 @@ def regions_figure(
         images=pictures,
         plot_bgcolor=CLEAR,
         # Room for most tick labels, or Plotly would draw every panel a second time.
-        margin={"l": 76, "t": 46, "b": 50},
+        margin={"l": 76, "r": 24, "t": 46, "b": 50},
         showlegend=True,
         legend={"itemsizing": "constant"},
     )

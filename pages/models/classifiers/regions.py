@@ -7,6 +7,7 @@ from dash import Dash, Input, State, dcc, html
 
 from tremorlens.analysis.classifiers.plane import Region
 from tremorlens.analysis.classifiers.problem import sample_by_class
+from tremorlens.analysis.series import UNLABELLED
 from tremorlens.components.classifiers.planes import (
     flagged_trace,
     panel_grid,
@@ -35,7 +36,7 @@ from tremorlens.workflows.context import current_project
 
 TITLE = "Decision regions"
 # Drawing takes longer with each point, so the panels and the classes share a number of them.
-POINTS, WHOLE_CATALOGUE = 2400, 3600
+POINTS, WHOLE_CATALOGUE = 2000, 3600
 FEWEST_PER_CLASS = 20
 SHADINGS = {"sureness": "Shaded", "flat": "Flat"}
 ROW_PX = 180
@@ -80,21 +81,25 @@ def controls(view: View[Labelled], study: Study) -> list[Any]:
 
 def _samples(study: Study, x: Axis, y: Axis, panels: int) -> tuple[list[Trace], str]:
     """The points to draw, and what to say of those that are left out."""
-    placed, rings = planes.on_plane(x, y), []
-    most = max(POINTS // panels // max(len(study.problem.occurring), 1), FEWEST_PER_CLASS)
+    placed, prominence = planes.on_plane(x, y), ready(study.prominence)
+    flagged = study.ranked().flagged & placed if isinstance(study, EventStudy) else None
+    # Likely mislabels take two shares, one for their points and one for their rings.
+    shares = np.count_nonzero(np.bincount(study.state.current - UNLABELLED))
+    most = max(POINTS // panels // (shares + 2 * (flagged is not None)), FEWEST_PER_CLASS)
     if placed.sum() * panels <= WHOLE_CATALOGUE:
         most = WHOLE_CATALOGUE
-    shown = sample_by_class(study.state.current, placed, ready(study.prominence), most)
-    size = 6.5 if panels == 1 else 3.5
-    if isinstance(study, EventStudy):
-        flagged = np.flatnonzero(study.ranked().flagged & placed)
-        flagged = flagged[np.argsort(-study.prominence()[flagged], kind="stable")[:most]]
-        shown, rings = np.union1d(shown, flagged), [flagged_trace(x, y, flagged, size)]
+    shown = sample_by_class(study.state.current, placed, prominence, most)
+    size, rings, more = 6.5 if panels == 1 else 3.5, [], "rare classes"
+    if flagged is not None:
+        rows = np.flatnonzero(flagged)
+        shown = np.union1d(shown, rows[np.argsort(-prominence[rows], kind="stable")[:most]])
+        rings = [flagged_trace(x, y, shown[flagged[shown]], size)]
+        more += " and likely mislabels"
     [keys] = study.index().values()
     traces = sample_traces(x, y, shown, study.state.current, keys, legend_of(study), size)
-    words = (
-        f"{len(shown):,} of {placed.sum():,} {study.noun}s are drawn, and more of the rare classes."
-    )
+    words = f"{len(shown):,} of {placed.sum():,} {study.noun}s are drawn, which favours {more}."
+    if panels > 1:
+        words += " One model alone shows more."
     return [*traces, *rings], words if len(shown) < placed.sum() else ""
 
 
