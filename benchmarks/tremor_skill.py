@@ -17,6 +17,7 @@ from support.records import add_record
 from tremorlens import Project
 from tremorlens.analysis.classifiers.settings import CLUSTERING, SUPERVISED
 from tremorlens.data.simulated.records import simulate_record
+from tremorlens.workflows.series.demo import add_demo
 
 FRESH_SEED = 1000
 # Seconds a sample, seconds an episode, stations, shape and samples.
@@ -29,6 +30,8 @@ RECORDS = {
     "10 min, 30 min": (600, 1800, 1, "explosion", 20_000),
     "10 min, 2.5 h": (600, 9000, 4, "paroxysm", 20_000),
     "1 h, 1 day": (3600, 86_400, 3, "paroxysm", 10_000),
+    "10 s, 20 min": (10, 1200, 3, "plateau", 30_000),
+    "5 min, 1 h": (300, 3600, 2, "plateau", 20_000),
 }
 
 
@@ -74,13 +77,23 @@ def main(project, first_seed):
     for seed, (name, outline) in enumerate(RECORDS.items(), first_seed):
         record = simulate_record(*outline, seed=seed)
         series = add_record(project, record, name)
-        rows[name] = compare(series, "episode") + faults_found(series, record)
+        rows[f"{name}, {outline[3]}s, {outline[2]}"] = compare(series, "episode") + faults_found(
+            series, record
+        )
+    etna = project.series(add_demo(project, seed=first_seed).name)
+    rows["The demo's kind of record, 17"] = [*compare(etna, "P"), "", ""]
     if (folder := SHARED / "tremor" / "montserrat_1996").exists():
         series = project.import_series(
             folder / "rsam.csv", labels=folder / "labels.csv", name="mvo"
         )
         rows["Montserrat 1996"] = [*compare(series, "collapse"), "", ""]
-    headings = ["Sample, episode", "History", "Best other", "As published", "Lowest AUC"]
+    headings = [
+        "Sample, episode, kind, stations",
+        "History",
+        "Best other",
+        "As published",
+        "Lowest AUC",
+    ]
     headings += ["As published", "Faults left out", "Sound samples left out, and in episodes"]
     print_table(headings, [rows])
 

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
 from tremorlens.analysis.classifiers.folds import commonest
-from tremorlens.analysis.classifiers.history_features import LOUDNESS, Scales
+from tremorlens.analysis.classifiers.history_features import LEVEL, LOUDNESS, Scales
 from tremorlens.analysis.classifiers.problem import Scores
 from tremorlens.analysis.classifiers.series_problem import SeriesProblem
 from tremorlens.analysis.classifiers.settings import ClassifierSettings
@@ -12,13 +12,15 @@ from tremorlens.analysis.parallel import spread
 from tremorlens.analysis.series import UNLABELLED, Array
 from tremorlens.analysis.series.episodes import cover, runs
 
-TREES, FEATURES_PER_SPLIT = 64, 4
+TREES, FEATURES_PER_SPLIT = 48, 5
 # A leaf holds as many ticks as an episode does, within these limits.
-LEAF_LIMITS = (2, 10)
+LEAF_LIMITS = (2, 6)
 # In episode lengths.
 MARGIN = 1.5
+# Background in the margin is certain if it is quieter than all but this share of the episodes.
+QUIETEST = 0.02
 # A larger class trains on its loudest ticks and a weighted random part of the others.
-MOST_PER_CLASS = 4000
+MOST_PER_CLASS = 3000
 # Most of a record is plainly one class. Where the first trees agree on that, the others are spared.
 FIRST_TREES, CERTAIN = 8, 0.99
 BATCH = 16_384
@@ -59,7 +61,7 @@ def training_rows(
     features: Array, labels: Array, background: int, scales: Scales
 ) -> tuple[Array, Array]:
     """Which ticks to train on, and their weights. ``labels`` has one for each tick."""
-    labels = _clear_of_edges(labels, background, int(MARGIN * scales.episode))
+    labels = _clear_of_edges(labels, features[:, LEVEL], background, int(MARGIN * scales.episode))
     random, rows, weights = np.random.default_rng(0), [np.empty(0, int)], [np.empty(0)]
     for code in np.flatnonzero(np.bincount(labels - UNLABELLED)[1:]):
         own = np.flatnonzero(labels == code)
@@ -73,10 +75,13 @@ def training_rows(
     return np.concatenate(rows), np.concatenate(weights)
 
 
-def _clear_of_edges(labels: Array, background: int, reach: int) -> Array:
-    """Remove the labels of background next to an episode, as reported onsets and ends are rough."""
-    episodes = runs((labels != background) & (labels != UNLABELLED))
-    doubtful = cover(episodes + np.array([-reach, reach]), len(labels)) & (labels == background)
+def _clear_of_edges(labels: Array, level: Array, background: int, reach: int) -> Array:
+    """Remove the labels of loud background next to an episode: reported edges are rough."""
+    is_episode = (labels != background) & (labels != UNLABELLED)
+    if not is_episode.any():
+        return labels
+    doubtful = cover(runs(is_episode) + np.array([-reach, reach]), len(labels))
+    doubtful &= (labels == background) & (level > np.quantile(level[is_episode], QUIETEST))
     if 2 * doubtful.sum() > (labels == background).sum():
         return labels
     return np.where(doubtful, UNLABELLED, labels)

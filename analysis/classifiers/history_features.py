@@ -19,13 +19,16 @@ from tremorlens.analysis.series.network import WINDOW_S, trailing_quartiles
 # Each window as a multiple of an episode's length, and in ticks at the least.
 SHORT_WINDOWS = ((1 / 4, 2), (1 / 2, 3), (1, 4), (2, 8))
 LONG_WINDOWS = ((8, 32), (32, 128), (96, 512))
-TICKS_PER_EPISODE, FEWEST_TICKS = 12, 2000
+# A tick of several samples saves time and delays the calls, so it needs long episodes and records.
+TICKS_PER_EPISODE, FEWEST_TICKS = 24, 50_000
+# A station's median is taken from every so many ticks.
+MEDIAN_EVERY = 12
 # A running median is taken over this many evenly spaced values of its window.
 MEDIAN_POINTS = 32
 COMPARED_STATIONS = 4
 FAINTEST, LOUDEST = 0.01, 400
-LOUDNESS = 0
-"""The column of the features that holds the network's recent mean amplitude."""
+LOUDNESS, LEVEL = 0, 3
+"""The columns that hold the network's recent mean amplitude, and its level now."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def _by_tick(station: Array, tick: int) -> Array:
 
 def _level(station: Array, step_s: float, scales: Scales) -> Array:
     """The log of a station's ratio to its trailing median; for signed data, a score like it."""
-    station, every = _by_tick(station, scales.tick), TICKS_PER_EPISODE
+    station, every = _by_tick(station, scales.tick), MEDIAN_EVERY
     window = samples_in(WINDOW_S, step_s * scales.tick * every)
     quartiles = trailing_quartiles(np.append(station[::every], np.nan), window, 1, at_least=1)[1:]
     low, median, high = np.repeat(quartiles.T, every, axis=1)[:, : len(station)]

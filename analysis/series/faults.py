@@ -11,7 +11,7 @@ import numpy as np
 
 from tremorlens.analysis.series import DAY_S, Array, samples_in
 from tremorlens.analysis.series.episodes import cover, runs
-from tremorlens.analysis.series.log_scale import is_amplitude, typical_level
+from tremorlens.analysis.series.log_scale import PROBE_SIZE, is_amplitude, typical_level
 
 GLITCH, DEAD, SATURATED = KINDS = ("glitch", "dead", "saturated")
 MARKED = "marked"
@@ -24,6 +24,9 @@ LONE_FALL, ANY_FALL = 10, 20
 ALIVE_FALL = 4
 # An edge is abrupt if the value changes by this factor within two samples, or a few seconds.
 JUMP, GREAT_JUMP, EDGE_S = 10, 100, 5
+# In some channels, such as wind speed, one step in ten changes the value by more than ROUGH. There no
+# fall is a fault. In any channel, a glitch's edge outdoes this many such steps in a row.
+ROUGH, ROUGH_STEPS = 2.5, 4
 LONGEST_GLITCH_S = DAY_S
 # Other stations have not seen a change if theirs is under this factor.
 UNMOVED = 1.5
@@ -32,6 +35,8 @@ FEWEST_STUCK, FEWEST_CLIPPED, LONG_OUTAGE = 10, 3, 50
 # Saturated values exceed this share of their ceiling. No others lie within this factor above it.
 CEILING, CLEAR_ABOVE = 0.99, 1.5
 FEWEST_MEASURED = 100
+# Short falls that come more often than this, per sample, belong to the signal.
+MOST_OUTAGES = 0.005
 
 
 class Fault(NamedTuple):
@@ -147,6 +152,14 @@ def _stuck(station: Array) -> Array:
     return spans[lengths >= np.where(is_zero, FEWEST_STUCK, shortest)]
 
 
+def _large_step(station: Array) -> float:
+    """The factor by which one sample in ten differs from the one before."""
+    positive = station[station > 0]
+    at = np.arange(1, len(positive), 1 + len(positive) // PROBE_SIZE)
+    steps = np.abs(np.log(positive[at] / positive[at - 1]))
+    return float(np.exp(np.quantile(steps, 0.9)))
+
+
 def _change(
     others: Sequence[tuple[Array, float]], span: slice, before: slice | None
 ) -> list[float]:
@@ -162,7 +175,7 @@ def _change(
 
 def _faint(station: Array, usual: float, others: Sequence[tuple[Array, float]], edge: int) -> Array:
     """Stretches far below the station's usual level, which it enters and leaves abruptly."""
-    if not (station < usual / LONE_FALL).any():
+    if not (station < usual / LONE_FALL).any() or _large_step(station) > ROUGH:
         return _spans([])
     at = np.flatnonzero(np.isfinite(station))
     x = station[at]
@@ -183,6 +196,8 @@ def _faint(station: Array, usual: float, others: Sequence[tuple[Array, float]], 
         seen = _change(others, span, None)
         if level < usual / ANY_FALL or (seen and np.median(seen) > 1 / UNMOVED):
             found.append((span.start, span.stop))
+    if len(found) > MOST_OUTAGES * len(x):  # as calms are, in wind speed
+        found = [(first, stop) for first, stop in found if stop - first >= LONG_OUTAGE]
     # A level to which the channel mostly sinks by degrees is one that the signal really takes.
     return _spans(found if 2 * abrupt > np.diff(faint).sum() else [])
 
@@ -196,8 +211,8 @@ def _glitches(
     at = np.flatnonzero(np.isfinite(station))
     x = np.maximum(station[at], usual)
     earlier = np.r_[usual, x[:-1]]
-    found, stop = [], 0
-    for first in np.flatnonzero(x >= JUMP * earlier).tolist():
+    found, stop, jump = [], 0, max(JUMP, _large_step(station) ** ROUGH_STEPS)
+    for first in np.flatnonzero(x >= jump * earlier).tolist():
         base = earlier[first]
         if first < stop or x[first : first + edge].max() < LONE_RISE * base / 2:
             continue

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tremorlens.data.simulated.tremor import drift
 
 Floats = NDArray[np.float64]
-Shape = Literal["explosion", "paroxysm"]
+Shape = Literal["explosion", "paroxysm", "plateau"]
 HOUR_S, DAY_S = 3600, 86_400
 
 
@@ -41,7 +41,8 @@ def simulate_record(
 ) -> SimulatedRecord:
     """Amplitudes with labelled episodes. A seed gives the same signal with and without faults.
 
-    An explosion starts at once and decays. A paroxysm builds up, and ends quickly.
+    An explosion starts at once and decays. A paroxysm builds up, and ends quickly. A plateau is
+    steady and loud, with exact labels, so that simple models find it too.
     """
     random = np.random.default_rng(seed)
     usual = episode_s / step_s
@@ -74,14 +75,18 @@ def _episodes(
         length = max(1, round(usual * np.clip(random.lognormal(0, 0.4), 0.4, 2.5)))
         near = np.arange(max(0, onset - 3 * length), min(samples, onset + 5 * length))
         phase = (near - onset + 0.5) / length
-        if shape == "explosion":
+        if shape == "plateau":
+            envelope = random.lognormal(3.2, 0.3) * ((phase > 0) & (phase < 1))
+        elif shape == "explosion":
             envelope = random.lognormal(3.2, 0.9) * np.exp(-2.5 * phase.clip(0)) * (phase > 0)
         else:
             height = np.interp(phase, [-3, -0.5, 0, 0.7, 1, 1.2, 2], [0, 0.3, 0.7, 1, 0.7, 0.2, 0])
             envelope = np.expm1(height * random.normal(2.4, 0.4))
         amplitude[near] += envelope * random.lognormal(0, 0.2, len(near))
         # Reported onsets and ends are rough.
-        early, late = np.rint(random.normal(0, [0.05, 0.15]) * length).astype(int)
+        early, late = np.rint(
+            random.normal(0, [0.05, 0.15]) * length * (shape != "plateau")
+        ).astype(int)
         labels[onset + early : max(onset + early + 1, onset + length + late)] = 1
     return labels, amplitude
 

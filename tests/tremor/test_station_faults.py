@@ -71,6 +71,11 @@ def test_rain_signed_constant_and_empty_channels_have_no_faults():
     assert find_faults(values, 3600) == []
 
 
+@pytest.mark.parametrize("spread", [1, 3])
+def test_a_rough_channel_has_no_faults(spread):
+    assert find_faults(np.random.default_rng(0).lognormal(0, spread, (20_000, 2)), 60) == []
+
+
 def test_montserrat_keeps_every_collapse(tmp_path):
     folder, project = real_data("tremor/montserrat_1996"), Project.open(tmp_path)
     year = project.import_series(folder / "rsam.csv", labels=folder / "labels.csv", name="1996")

@@ -161,11 +161,11 @@ def test_history_never_reads_the_future(scales):
 
 
 def test_history_takes_its_scales_from_the_shortest_episodes():
-    labels = np.zeros(100_000, int)
-    labels[1000:9000], labels[[*range(20_000, 20_120), *range(50_000, 50_120)]] = 1, 2
-    assert Scales.of(labels) == Scales(tick=10, episode=12)
-    assert Scales.of(labels[::40]) == Scales(tick=1, episode=3)
-    assert Scales.of(labels[:10_000]) == Scales(tick=5, episode=200)
+    labels = np.zeros(600_000, int)
+    labels[1000:9000], labels[[*range(20_000, 20_240), *range(50_000, 50_240)]] = 1, 2
+    assert Scales.of(labels) == Scales(tick=10, episode=24)
+    assert Scales.of(labels[::80]) == Scales(tick=1, episode=3)
+    assert Scales.of(labels[:100_000]) == Scales(tick=2, episode=120)
 
 
 @pytest.mark.parametrize(
