@@ -2,7 +2,7 @@
 
     python tremor_skill.py [FIRST_SEED]
 
-The defaults were chosen on seeds under 100. "As published" is the best of the paper's six on linear
+The defaults were chosen on other seeds. "As published" is the best of the paper's six on linear
 amplitudes with every fault left in. Average precisions are on each setting's own usable samples.
 """
 
@@ -19,7 +19,7 @@ from tremorlens.analysis.classifiers.settings import CLUSTERING, SUPERVISED
 from tremorlens.data.simulated.records import simulate_record
 from tremorlens.workflows.series.demo import add_demo
 
-FRESH_SEED = 1000
+FRESH_SEED = 2000
 # Seconds a sample, seconds an episode, stations, shape and samples.
 RECORDS = {
     "1 s, 2 min": (1, 120, 3, "explosion", 40_000),

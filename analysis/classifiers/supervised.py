@@ -32,6 +32,8 @@ KERNEL_REACH = 5 * BINS_PER_BANDWIDTH
 # With more features, a k-d tree is slower than comparing every pair.
 KD_TREE_FEATURES = 8
 TIE_BREAK = 1e-9
+# A leaf's parent counts as this many samples.
+INHERITED = 10
 FOREST_TREES, FOREST_LEAF = 100, 2
 
 
@@ -61,7 +63,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
 
 class Tree(TakesWeightedRows, DecisionTreeClassifier):
-    """One decision tree. A class that a leaf lacks gets one sample's worth of the parent's share.
+    """One decision tree. A class that a leaf lacks gets a little of the parent's share.
 
     Otherwise a small leaf among paroxysms would rank below the large leaf of quiet time.
     """
@@ -73,7 +75,10 @@ class Tree(TakesWeightedRows, DecisionTreeClassifier):
             zip(tree.children_left, tree.children_right, strict=True)
         ):
             for child in children if children[0] > 0 else ():  # a parent comes before its children
-                inherited = shares[parent] / (tree.weighted_n_node_samples[child] + 1)
+                size = tree.weighted_n_node_samples[child]
+                inherited = shares[parent] * min(
+                    INHERITED / (size + INHERITED), shares[child].max() / 2
+                )
                 shares[child] = np.where(shares[child] > 0, shares[child], inherited)
         shares /= shares.sum(axis=1, keepdims=True)
         return shares.take(self.apply(x, check_input), axis=0)
@@ -157,7 +162,9 @@ class BoostedTrees(TakesWeightedRows, _Classifier):
                     self.trees_.append((tree, np.eye(count)[called]))
                 break
             say = self.learning_rate * np.log((1 - error) / error * (count - 1))
-            self.trees_.append((tree, say * np.eye(count)[called]))
+            # Among samples with no vote for a class, its share of their leaves sets the order.
+            ballots = np.maximum(np.eye(count)[called], TIE_BREAK * tree.tree_.value[:, 0])
+            self.trees_.append((tree, say * ballots))
             weight = weight * np.exp(say * is_wrong)
         return self
 

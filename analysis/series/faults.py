@@ -24,9 +24,9 @@ LONE_FALL, ANY_FALL = 10, 20
 ALIVE_FALL = 4
 # An edge is abrupt if the value changes by this factor within two samples, or a few seconds.
 JUMP, GREAT_JUMP, EDGE_S = 10, 100, 5
-# In some channels, such as wind speed, one step in ten changes the value by more than ROUGH. There no
-# fall is a fault. In any channel, a glitch's edge outdoes this many such steps in a row.
-ROUGH, ROUGH_STEPS = 2.5, 4
+# Where one step in ten changes the value by more than ROUGH, no fall is a fault. In any channel, a
+# glitch's edge exceeds this many such steps in a row.
+ROUGH, ROUGH_STEPS = 4, 4
 LONGEST_GLITCH_S = DAY_S
 # Other stations have not seen a change if theirs is under this factor.
 UNMOVED = 1.5
