@@ -25,7 +25,6 @@ EXACT = {
 APPROXIMATE = {
     "axes.NUMBERS_PER_VIEW": 0,
     "blend.NUMBERS": 0,
-    "learning.PAIR_BUDGET": 0,
     "neighbours.EXACT_UP_TO": 0,
     "neighbours.CELL_SIZE": 50,
     "neighbours.PROBES": 8,

@@ -44,6 +44,11 @@ def l1_rows(points: NDArray[np.floating], step: float = 1.0) -> Iterator[Points]
         yield from (row[place + 1 : len(rest)] for place, row in enumerate(band))
 
 
+def l1_between(rows: NDArray[np.floating], columns: NDArray[np.floating]) -> Points:
+    """D[i, j] = Σ |rows[i] - columns[j]|, for blocks of a few hundred points."""
+    return np.hstack(list(_tile(_padded(rows), _padded(columns), 1)))[:, : len(columns)]
+
+
 def _padded(points: NDArray[np.floating]) -> Points:
     return np.pad(points.astype(np.float32, order="C"), ((0, 0), (0, -points.shape[1] % RUN)))
 

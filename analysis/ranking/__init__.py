@@ -33,7 +33,8 @@ Evidence
 
 Labels
     ``reviewed`` is true where a person kept or changed the label; "unsure" is not reviewed.
-    After a merge of classes, recode ``original`` as well as ``current``.
+    After a merge of classes, recode ``original`` as well as ``current``. It also carries the bulk
+    labels, the analysts, and the predictions of imported models.
 
 Ranking
     ``score``: 0 once reviewed; NaN for a data problem, an unlabelled event, or a class in
@@ -56,7 +57,7 @@ from tremorlens.analysis.ranking.additions import (
     describe_waveforms,
     place,
 )
-from tremorlens.analysis.ranking.contract import Detector, Labels
+from tremorlens.analysis.ranking.contract import Labels
 from tremorlens.analysis.ranking.evidence import SAMPLE_SIZE, Evidence
 from tremorlens.analysis.ranking.findings import LookAlikes, duplicates, like_no_class, look_alikes
 from tremorlens.analysis.ranking.growing import with_additions
@@ -66,9 +67,9 @@ from tremorlens.analysis.ranking.remaining import ErrorsLeft, Estimate, blind_or
 from tremorlens.analysis.ranking.sources import from_dissimilarities, from_features, from_waveforms
 from tremorlens.analysis.ranking.stations import StationEffect, station_effect
 
-EVIDENCE_ALGORITHM_VERSION = 6
+EVIDENCE_ALGORITHM_VERSION = 7
 PAPER_ALGORITHM_VERSION = 3
-RANKING_ALGORITHM_VERSION = 7
+RANKING_ALGORITHM_VERSION = 8
 
 __all__ = [
     "EVIDENCE_ALGORITHM_VERSION",
@@ -77,7 +78,6 @@ __all__ = [
     "RANKING_ALGORITHM_VERSION",
     "SAMPLE_SIZE",
     "Addition",
-    "Detector",
     "ErrorsLeft",
     "Estimate",
     "Evidence",

@@ -80,11 +80,16 @@ class Addition:
 
 
 def describe_waveforms(
-    fit: Evidence, traces: Traces, rows: Places, times: Times = None, columns: Columns | None = None
+    fit: Evidence,
+    traces: Traces,
+    rows: Places,
+    times: Times = None,
+    columns: Columns | None = None,
+    features: Floats | None = None,
 ) -> Description | None:
     """Describe the events ``rows`` on the fit's frequencies and axes; None if none has a signal.
 
-    ``times`` and ``columns`` have one value for each of ``rows``.
+    ``times``, ``columns`` and ``features`` have one item for each of ``rows``.
     """
     basis = _basis_of(fit)
     assert basis.landmark_traces is not None
@@ -97,7 +102,11 @@ def describe_waveforms(
     axes, kept = basis.axes.for_later_events(), np.searchsorted(rows, found)
     seconds = epoch_seconds(times, len(rows))[kept]
     views = waveform_views(axes, basis.landmark_traces.followed_by(described))
-    table = standard_scores(columns or {}, basis.column_scales, len(rows))[kept]
+    beside = {} if features is None else numbered(features)
+    table = np.c_[
+        standard_scores(beside, basis.feature_scales, len(rows)),
+        standard_scores(columns or {}, basis.column_scales, len(rows)),
+    ][kept]
     return Description(
         views=Views(found, _embedding(fit, views, seconds), table),
         seconds=seconds,

@@ -13,13 +13,19 @@ from numpy.typing import NDArray
 from tremorlens.analysis.parallel import in_threads
 from tremorlens.analysis.sampling import spread_evenly
 
-LANDMARKS = 600
+# The most landmarks, which bound the time of a fit. Fewer coordinates need fewer of them.
+LANDMARKS, LANDMARKS_PER_COORDINATE = 600, 3
 # Each view keeps as many coordinates as fit this many numbers, and at least FEWEST_COORDINATES.
 NUMBERS_PER_VIEW = 1_500_000
 FEWEST_COORDINATES = 48
+# Events in one task: enough to outweigh its overhead.
 BLOCK = 256
 # The ranks of later values are interpolated between those of this many fitted values.
 KNOTS = 1024
+# Beside values of about 1, single precision cannot be trusted below this.
+NEGLIGIBLE = 1e-3
+# It keeps a probability above 0, and a product of two such within single precision.
+TINY = 1e-18
 
 Floats = NDArray[np.floating]
 Places = NDArray[np.intp]
@@ -35,7 +41,7 @@ class Scaling:
 
     def scaled(self, centred: Floats) -> Floats:
         """Scale centred points in place. Constant points are left with no columns."""
-        if not self.spread > 1e-5:
+        if not self.spread > NEGLIGIBLE**2:
             return centred[:, :0].astype(np.float32)
         centred /= self.spread
         return centred.astype(np.float32, copy=False)
@@ -74,7 +80,7 @@ class Axes:
     @classmethod
     def for_catalogue(cls, count: int) -> "Axes":
         rank = max(NUMBERS_PER_VIEW // count, FEWEST_COORDINATES)
-        return cls(spread_evenly(count, min(LANDMARKS, 3 * rank)), rank)
+        return cls(spread_evenly(count, min(LANDMARKS, LANDMARKS_PER_COORDINATE * rank)), rank)
 
     def for_later_events(self) -> "Axes":
         return replace(self, landmarks=np.arange(len(self.landmarks)))
@@ -100,12 +106,12 @@ class Axes:
         if name not in self.projections:
             landmarks = spread_evenly(count, len(self.landmarks[:most]))
             values, vectors = np.linalg.eigh(kernel(landmarks, landmarks).astype(float))
-            rank = min(self.rank, (values > 1e-3).sum())
+            rank = min(self.rank, (values > NEGLIGIBLE).sum())
             matrix = vectors[:, ::-1][:, :rank] / np.sqrt(values[::-1][:rank])
             among = np.searchsorted(self.landmarks, landmarks)
             self.projections[name] = Projection(among, matrix.astype(np.float32))
         projection = self.projections[name]
         landmarks = self.landmarks[projection.landmarks]
-        parts = np.array_split(np.arange(count), count // max(BLOCK, count // 256) + 1)
+        parts = np.array_split(np.arange(count), min(count // BLOCK + 1, BLOCK))
         coordinates = in_threads(lambda part: kernel(part, landmarks) @ projection.matrix, parts)
         return self.standardised(f"{name} coordinates", np.concatenate(coordinates))

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tremorlens.analysis.ranking.axes import LANDMARKS, Axes, Floats
+from tremorlens.analysis.ranking.axes import LANDMARKS, NEGLIGIBLE, Axes, Floats
 from tremorlens.analysis.ranking.columns import ColumnChoice, choose_columns, column_views
 from tremorlens.analysis.ranking.evidence import FittedViews, Views
 from tremorlens.analysis.ranking.kernels import KernelMap
-from tremorlens.analysis.ranking.smoother import RIDGE
 from tremorlens.analysis.sampling import spread_evenly
 
-LARGEST_RIDGE = 2.0
-# The part of the labels' noise that is left once the likely errors have been set right.
-LASTING_NOISE = 0.7
 # The blend keeps as many coordinates as fit this many numbers, which bounds a re-rank.
 NUMBERS = 2_000_000
 FEWEST_COORDINATES = 128
+# Fixed-point steps for the views' weights, which have all but settled by then.
 WEIGHT_ROUNDS = 5
-# How firmly the views' weights are held to their defaults.
+# The weights are held firmly to their defaults: a view that fits best may be fitting a habit.
 WEIGHT_FIRMNESS = 30.0
 
 
@@ -58,7 +55,7 @@ def blend_views(fitted: FittedViews, labels: NDArray[np.integer]) -> tuple[Blend
     landmarks = spread_evenly(count, 2 * LANDMARKS)
     parts = [view.coordinates[landmarks] * s for view, s in zip(views, scales, strict=True)]
     values, vectors = np.linalg.eigh(np.array(sum(part @ part.T for part in parts), float))
-    rank = min(max(NUMBERS // count, FEWEST_COORDINATES), (values > 1e-3).sum())
+    rank = min(max(NUMBERS // count, FEWEST_COORDINATES), (values > NEGLIGIBLE).sum())
     axes = (vectors[:, ::-1][:, :rank] / np.sqrt(values[::-1][:rank])).astype(np.float32)
     matrices = [part.T @ axes * scale for part, scale in zip(parts, scales, strict=True)]
     blended = np.ones((count, 1 + rank), np.float32)
@@ -69,10 +66,7 @@ def blend_views(fitted: FittedViews, labels: NDArray[np.integer]) -> tuple[Blend
 
 
 def view_weights(views: list[KernelMap], labels: NDArray[np.integer]) -> Floats:
-    """Weights that raise the Gaussian marginal likelihood of the labels, by fixed-point steps.
-
-    They add up to 1, or to less where the labels are noisy, which acts as a larger ridge.
-    """
+    """Weights that raise the Gaussian marginal likelihood of the labels. They add up to 1."""
     default = np.array([view.weight for view in views])
     default /= default.sum()
     labelled = np.flatnonzero(labels >= 0)
@@ -85,7 +79,7 @@ def view_weights(views: list[KernelMap], labels: NDArray[np.integer]) -> Floats:
     outputs = min(variances.sum() ** 2 / (variances**2).sum(), targets.shape[1] - 1)
     targets *= np.sqrt(outputs / variances.sum())
     kernels = np.array([(v.coordinates[chosen] @ v.coordinates[chosen].T).ravel() for v in views])
-    weights, noise, unit = default / 2, 0.5, np.eye(len(chosen))
+    weights, noise, unit = default / 2, 1 / 2, np.eye(len(chosen))
     for _ in range(WEIGHT_ROUNDS):
         kernel = (weights.astype(np.float32) @ kernels).reshape(unit.shape)
         inverse = np.linalg.inv(kernel + noise * unit)
@@ -94,6 +88,5 @@ def view_weights(views: list[KernelMap], labels: NDArray[np.integer]) -> Floats:
         expected = weights * (kernels @ inverse.astype(np.float32).ravel()) * outputs
         pull = WEIGHT_FIRMNESS * weights / (default * weights.sum())
         weights *= (explained + WEIGHT_FIRMNESS) / (expected + pull)
-        noise = max(noise * (dual**2).sum() / (outputs * np.trace(inverse)), 0.02)
-    ridge = np.clip(LASTING_NOISE * noise / weights.sum(), RIDGE, LARGEST_RIDGE)
-    return weights / weights.sum() * RIDGE / ridge
+        noise = max(noise * (dual**2).sum() / (outputs * np.trace(inverse)), NEGLIGIBLE)
+    return weights / weights.sum()

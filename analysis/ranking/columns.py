@@ -7,16 +7,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
+from tremorlens.analysis.mislabels.dissimilarity import l1_between
 from tremorlens.analysis.parallel import in_threads
-from tremorlens.analysis.ranking.axes import Axes, Floats, Places
-from tremorlens.analysis.ranking.kernels import KernelMap, gaussian, laplacian
+from tremorlens.analysis.ranking.axes import NEGLIGIBLE, TINY, Axes, Floats, Kernel, Places
+from tremorlens.analysis.ranking.kernels import KernelMap, gaussian
 
 ID_NAME = re.compile(r"(^|[\W_])(id|evid|orid|index|row)$|^unnamed|^eventid$", re.IGNORECASE)
-# Beyond this many columns, only those that best separate the classes get a view of their own.
-SINGLE_COLUMNS = 24
-# Values further than this many standard deviations out are pulled in.
-FARTHEST = 5.0
+# A column's bulk lies between these quantiles.
+BULK = (0.1, 0.5, 0.9)
+# Values beyond this many half widths of the bulk are pulled in, and stop at so many times that.
+FARTHEST, LIMIT = 5.0, 1.5
+# Whole numbers are an id if they fill this share of their range, or rise this often.
+ID_AGREEMENT = 0.95
+# With fewer events, a column can look like an id, or like a copy of a class, by chance.
+FEWEST_FOR_ID, FEWEST_FOR_COPY = 10, 5
 # A column that matches a class this closely was filled in from the label.
 COPY_AGREEMENT = 0.98
 
@@ -25,11 +31,15 @@ Columns = Mapping[str, NDArray[Any]]
 
 def is_identifier(values: Floats, seconds: Floats) -> bool:
     """Distinct whole numbers that count the rows, or that rise with the rows or with time."""
-    if len(values) < 10 or (values % 1 != 0).any() or len(np.unique(values)) < len(values):
+    if (
+        len(values) < FEWEST_FOR_ID
+        or (values % 1 != 0).any()
+        or len(np.unique(values)) < len(values)
+    ):
         return False
     orders = (values, values[::-1], values[np.argsort(seconds, kind="stable")])
     rising = max(np.mean(np.diff(order) > 0) for order in orders)
-    return bool(np.ptp(values) < 1.1 * len(values) or rising > 0.95)
+    return bool(ID_AGREEMENT * np.ptp(values) < len(values) or rising > ID_AGREEMENT)
 
 
 def without_ids(columns: Columns | None, rows: Places) -> Columns:
@@ -50,7 +60,7 @@ def _pulled_in(values: Floats, median: float, reach: float) -> Floats:
     """A wild value or a sentinel such as -999 must not flatten the rest of its column."""
     if not reach:
         return values
-    return (reach * np.arcsinh((values - median) / reach)).clip(-1.5 * reach, 1.5 * reach)
+    return (reach * np.arcsinh((values - median) / reach)).clip(-LIMIT * reach, LIMIT * reach)
 
 
 @dataclass(frozen=True)
@@ -74,7 +84,7 @@ def fit_scales(columns: Columns, seconds: Floats) -> dict[str, ColumnScale]:
         known = values[~np.isnan(values)]
         if not len(known) or not np.ptp(known) > 0 or is_identifier(values, seconds):
             return None
-        low, median, high = np.quantile(known, [0.1, 0.5, 0.9]).tolist()
+        low, median, high = np.quantile(known, BULK).tolist()
         reach = FARTHEST * (high - low) / 2
         known = _pulled_in(known, median, reach)
         return ColumnScale(median, reach, known.mean(), known.std(), np.sqrt(len(known)))
@@ -99,7 +109,7 @@ def copies_label(values: Floats, labels: NDArray[np.integer]) -> bool:
     """
     codes = np.unique(values, return_inverse=True)[1]
     holders = np.bincount(codes)
-    for label in np.flatnonzero(np.bincount(labels) >= 5):
+    for label in np.flatnonzero(np.bincount(labels) >= FEWEST_FOR_COPY):
         own = np.bincount(codes[labels == label])
         if own.max() >= COPY_AGREEMENT * max(own.sum(), holders[own.argmax()]):
             return True
@@ -115,16 +125,15 @@ class ColumnChoice:
 
 
 def choose_columns(table: Floats, labels: NDArray[np.integer]) -> ColumnChoice:
-    labelled = labels >= 0
-    sizes = np.bincount(labels[labelled])
+    table, labels = table[labels >= 0], labels[labels >= 0]
+    sizes = np.bincount(labels)
 
     def relevance(column: Floats) -> float:
-        if copies_label(column[labelled], labels[labelled]):
+        if copies_label(column, labels):
             return np.nan
-        ranks = _ranks(np.nan_to_num(column))
-        scores = (ranks - ranks.mean()) / max(ranks.std(), 1e-9)
-        sums = np.bincount(labels[labelled], scores[labelled])
-        return (sums**2 / sizes.clip(1)).sum() / max(labelled.sum(), 1) + 1e-6
+        centred = _ranks(np.nan_to_num(column)) - 1 / 2
+        between = (np.bincount(labels, centred) ** 2 / sizes.clip(1)).sum()
+        return between / (centred @ centred + TINY) + NEGLIGIBLE
 
     found = np.array(in_threads(relevance, table.T))
     kept = np.flatnonzero(~np.isnan(found))
@@ -132,34 +141,36 @@ def choose_columns(table: Floats, labels: NDArray[np.integer]) -> ColumnChoice:
 
 
 def column_views(axes: Axes, table: Floats, choice: ColumnChoice, weight: float) -> list[KernelMap]:
-    """The columns together, both plain and stretched by their relevance; and one by one."""
+    """The columns as trees see them, as distances, and as a linear model does."""
     if not len(choice.kept):
         return []
-    scores, relevance = np.nan_to_num(table[:, choice.kept]), choice.relevance
+    scores = np.nan_to_num(table[:, choice.kept])
+
+    def unskew(at: int) -> None:
+        ranks = axes.ranked(f"column {at}", scores[:, at], _ranks)
+        scores[:, at] = (scores[:, at] + ndtri(ranks)) / 2
+
+    in_threads(unskew, range(scores.shape[1]))
 
     def linear(a: Places, b: Places) -> Floats:
         return scores[a] @ scores[b].T / scores.shape[1]
 
-    together = {
-        "laplacian": (laplacian(axes.standardised("laplacian", scores.astype(float))), 0.25),
-        "gaussian": (gaussian(axes.standardised("gaussian", scores)), 0.2),
-        "stretched": (gaussian(axes.standardised("stretched", scores * np.sqrt(relevance))), 0.3),
-        "linear": (linear, 0.1),
+    stretch = np.sqrt(choice.relevance)
+    stretched = scores * (stretch / stretch.sum()).astype(np.float32)
+    kernels: dict[str, tuple[Kernel, float]] = {
+        # The limit of a forest of random splits, most of which are on the relevant columns.
+        "laplacian": (lambda a, b: np.exp(-l1_between(stretched[a], stretched[b])), 2),
+        "gaussian": (gaussian(axes.standardised("gaussian", scores)), 1),
+        "linear": (linear, 1),
     }
-    views = [
-        KernelMap(axes.embed(name, kernel, len(table)), weight * share)
-        for name, (kernel, share) in together.items()
+    total = sum(share for _, share in kernels.values())
+    return [
+        KernelMap(axes.embed(name, kernel, len(table)), weight * share / total)
+        for name, (kernel, share) in kernels.items()
     ]
-    best, waves = np.argsort(-relevance, kind="stable")[:SINGLE_COLUMNS], np.arange(1, 7)
-    for column in best:
-        name, share = f"column {column}", 0.15 * relevance[column] / relevance[best].sum()
-        ranks = axes.ranked(name, scores[:, column], _ranks)
-        cosines = np.cos(np.pi * np.outer(ranks, waves)) / waves
-        views.append(KernelMap(axes.standardised(name, cosines), weight * share))
-    return views
 
 
 def _ranks(values: Floats) -> Floats:
-    """From 0 to 1; equal values share a rank."""
+    """Between 0 and 1; equal values share a rank."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[codes] / len(values)

@@ -1,7 +1,7 @@
-"""What every detector is given, and what it gives back."""
+"""What a ranking is given."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,26 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Labels:
-    """Class codes per event, -1 for none. ``reviewed`` marks labels that a person has settled.
+    """All that is said about each event. A class is a code, with -1 for none.
 
-    The kernel is fitted to ``at_fit``, the labels when the evidence was fitted: by default, those
-    before review. A detector gets one for each of ``Evidence.fitted.rows``.
+    Attributes
+    ----------
+    original, current
+        The labels before and after review.
+    reviewed
+        A person has settled the label.
+    n_classes
+        How many classes there are.
+    at_fit
+        The labels when the evidence was fitted, which the kernel is fitted to. By default, those
+        before review.
+    bulk
+        The label is a suggestion that was accepted with many others.
+    analysts
+        A code for who gave the label, or -1.
+    predictions
+        By name, the (events, classes) probabilities of models that were trained elsewhere. NaN
+        stands for an event or a class that a model knows nothing of.
     """
 
     original: NDArray[np.integer]
@@ -20,20 +36,11 @@ class Labels:
     reviewed: NDArray[np.bool_]
     n_classes: int
     at_fit: NDArray[np.integer] | None = None
+    bulk: NDArray[np.bool_] | None = None
+    analysts: NDArray[np.integer] | None = None
+    predictions: Mapping[str, NDArray[np.floating]] = field(default_factory=dict)
 
     @property
     def given(self) -> NDArray[np.integer]:
         """The labels before review."""
         return np.where(self.reviewed, self.original, self.current)
-
-
-class Detector(Protocol):
-    """A model of the true classes, made from one ``Evidence``.
-
-    It sees only the events of ``Evidence.rows``, in that order, and at least two classes, each of
-    which is in use. It may keep what it has computed, if that never changes a later answer.
-    """
-
-    def probabilities(self, labels: Labels) -> NDArray[np.floating]:
-        """(events, classes): the probability of each true class, given all the labels."""
-        ...

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tremorlens.analysis.mislabels.traces import Traces
-from tremorlens.analysis.ranking.axes import Floats, Places
+from tremorlens.analysis.ranking.axes import TINY, Floats, Places
 from tremorlens.analysis.ranking.envelopes import Envelopes, describe
 
 
@@ -51,4 +51,4 @@ def described_traces(
     """The catalogue rows that the ``chosen`` traces belong to, and those traces described."""
     rows, event = np.unique(traces.event[chosen].astype(np.intp), return_inverse=True)
     shapes = describe(traces, chosen, frequencies_hz)
-    return rows, DescribedTraces(shapes, np.log(spectra.clip(1e-30)), event, traces.station[chosen])
+    return rows, DescribedTraces(shapes, np.log(spectra.clip(TINY)), event, traces.station[chosen])

@@ -20,8 +20,16 @@ from tremorlens.analysis.mislabels.excerpts import batches, excerpt
 from tremorlens.analysis.mislabels.traces import Traces
 from tremorlens.analysis.parallel import spread
 
-BANDS = 7
+# Bands of under an octave, from this many times the spectra's lowest frequency, which is noisy.
+BANDS, LOWEST_EDGE = 7, 1.4
+# About one slice for each few seconds of a usual record.
 RECORD_SLICES = 32
+# The signal runs for at least so many steps after the peak, and after the onset.
+SIGNAL_STEPS = (30, 50)
+# A band's power, less the noise, is at least this share of the noise, which is known no better.
+LEAST_NET = 0.3
+# Smaller shares of the power are all alike: silence.
+FLOOR = 1e-6
 # Windows after the onset, and around the peak, in steps. They widen as a coda loses detail.
 AFTER_ONSET = np.array([0, 3, 7, 12, 20, 30, 45, 65, 90, 125, 170, 230, 300, 400])
 AROUND_PEAK = np.array([-200, -120, -70, -40, -20, -10, 0, 10, 20, 40, 70, 120, 200])
@@ -45,7 +53,7 @@ class Envelopes:
 
 def describe(traces: Traces, chosen: Steps, frequencies_hz: Floats) -> Envelopes:
     """Describe the ``chosen`` traces in bands that span the spectra's grid."""
-    edges = np.geomspace(1.4 * frequencies_hz[0], frequencies_hz[-1], BANDS + 1)
+    edges = np.geomspace(LOWEST_EDGE * frequencies_hz[0], frequencies_hz[-1], BANDS + 1)
     rates, start_s = traces.rate_hz[chosen], traces.start_s[chosen].astype(float)
     lengths = np.diff(traces.offsets)[chosen]
     long = np.isfinite(start_s) & (lengths / rates > READ_S[1] - READ_S[0])
@@ -80,22 +88,22 @@ def _describe_batch(
 
     record = means(length * np.arange(RECORD_SLICES + 1) // RECORD_SLICES)
     after = means(onset + AFTER_ONSET)
-    signal = means(np.c_[onset, np.maximum(peak + 30, onset + 50)])
-    net = np.maximum(signal - noise, 0.3 * noise)
+    signal = means(np.c_[onset, (np.c_[peak, onset] + SIGNAL_STEPS).max(axis=1)])
+    net = np.maximum(signal - noise, LEAST_NET * noise)
 
     def logs(values: Floats) -> Floats:
         return np.log(values).reshape(count, -1).astype(np.float32)
 
-    def shares(values: Floats, floor: float) -> Floats:
-        return logs(values / values.sum(axis=(1, 2), keepdims=True) + floor)
+    def shares(values: Floats) -> Floats:
+        return logs(values / values.sum(axis=(1, 2), keepdims=True) + FLOOR)
 
     delay_s = np.nan_to_num(start_s)[:, None] + np.c_[onset, peak] * STEP_S
     return Envelopes(
-        record=shares(record, 1e-6),
-        onset=shares(after, 1e-5),
-        decay=logs(after / signal + 1e-6),
-        peak=logs(means(peak + AROUND_PEAK) / signal + 1e-6),
-        colour=shares(net, 1e-9),
+        record=shares(record),
+        onset=shares(after),
+        decay=logs(after / signal + FLOOR),
+        peak=logs(means(peak + AROUND_PEAK) / signal + FLOOR),
+        colour=shares(net),
         clarity=logs(signal / noise),
         size=logs(signal.sum(axis=1)),
         delay=logs(delay_s.clip(0) + 1),

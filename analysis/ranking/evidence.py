@@ -34,7 +34,6 @@ class FittedViews(Views):
     subjects: list[str]
     column_names: list[str]  # of the catalogue's columns, which come last in ``table``
     table_weight: float
-    nearest: NDArray[np.int32]  # each event's look-alikes, as places in ``rows``
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tremorlens.analysis.ranking.axes import NEGLIGIBLE
 from tremorlens.analysis.ranking.evidence import Evidence
+from tremorlens.analysis.ranking.measures import QUARTILES
 from tremorlens.analysis.ranking.ranker import Ranking
 
-# A look-alike is offered when the same change is at least this probable.
-PLAUSIBLE = 0.5
+# As many look-alikes as a reviewer takes in at once.
+MOST_LOOK_ALIKES = 60
 # An event's distance from a class is the mean over this many of the class's nearest events.
 NEAREST_MEMBERS = 3
+# A smaller class has no usual distance.
 SMALLEST_CLASS = 10
-FENCE = 3.0  # interquartile ranges above the upper quartile
-IDENTICAL = 1e-3
+# Tukey's fence for far outliers, in interquartile ranges; and the least such range, as a share.
+FENCE, LEAST_SPREAD = 3.0, 0.1
+# Two entries of one event lie this close in time.
 SAME_MOMENT_S = 5.0
+MINUTE_S = 60
 
 Rows = NDArray[np.intp]
 
@@ -29,7 +34,7 @@ class LookAlikes:
     rows: Rows
 
 
-def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAlikes:
+def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = MOST_LOOK_ALIKES) -> LookAlikes:
     """Events that resemble the rows just ``changed`` (oldest first) and may share their error.
 
     The change meant is that of the last row whose label really changed; rows changed in another
@@ -44,7 +49,7 @@ def look_alikes(ranking: Ranking, changed: ArrayLike, limit: int = 60) -> LookAl
     seeds = rows[(labels.original[rows] == before) & (labels.current[rows] == after)]
     chance = ranking.probabilities[:, after]
     candidates = np.flatnonzero(
-        ~labels.reviewed & (labels.current == before) & (chance >= PLAUSIBLE)
+        ~labels.reviewed & (labels.current == before) & (chance >= 1 - chance)
     )
     near = np.isin(candidates, neighbours[seeds]) & np.isin(neighbours[candidates], seeds).any(1)
     found = candidates[near][np.argsort(-chance[candidates[near]], kind="stable")][:limit]
@@ -61,9 +66,11 @@ def like_no_class(evidence: Evidence, current: NDArray[np.integer]) -> Rows:
         # Members beyond the list of neighbours are at least as far as its last.
         to_class = np.sort(np.where(around == label, distances, distances[:, -1:]), axis=1)
         reach = to_class[:, :NEAREST_MEMBERS].mean(axis=1)
-        lower, upper = np.quantile(reach[own == label], [0.25, 0.75])
+        lower, upper = np.quantile(reach[own == label], QUARTILES[::2])
         if upper > 0:
-            excess = np.minimum(excess, reach / (upper + FENCE * max(upper - lower, upper / 10)))
+            excess = np.minimum(
+                excess, reach / (upper + FENCE * max(upper - lower, LEAST_SPREAD * upper))
+            )
     strange = np.flatnonzero(np.isfinite(excess) & (excess > 1))
     return rows[strange[np.argsort(-excess[strange], kind="stable")]]
 
@@ -77,7 +84,7 @@ def duplicates(evidence: Evidence) -> Rows:
     partner, distance = nearest[rows], evidence.neighbour_dissimilarities[rows, 0]
     apart = abs(seconds[rows] - seconds[partner])
     # Times that are rounded to the minute, or to the day, coincide without meaning anything.
-    precise = np.mean(seconds[rows] % 60 == 0) < 0.5
+    precise = np.median(seconds[rows] % MINUTE_S != 0) > 0
     together = precise & (apart <= SAME_MOMENT_S) & (nearest[partner] == rows)
-    found = np.flatnonzero((distance < IDENTICAL) | together)
+    found = np.flatnonzero((distance < NEGLIGIBLE) | together)
     return np.unique(np.sort(np.c_[rows, partner][found]), axis=0)

@@ -4,71 +4,99 @@ A hypothesis says: among the events nearest to this centre, those of class a wer
 one's odds are its prior times the likelihood ratios of its members' labels and decisions.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tremorlens.analysis.ranking.axes import Floats
+from tremorlens.analysis.ranking.axes import TINY, Floats
+from tremorlens.analysis.ranking.confusion import slip_shares
+from tremorlens.analysis.ranking.observed import Observed, normalised, softmax
 
-CENTRES = 800
-SIZES = (4, 6, 9, 13, 19, 28, 42, 63, 94, 141)
-# The share of class a that is mislabelled within a group, and in the next shell around it.
-CORE_RATE, RIM_RATE = 0.9, 0.4
-LARGEST_LOG_ODDS = 600.0
-
-
-@dataclass(frozen=True)
-class Groups:
-    rates: Floats  # (pairs, events): the chance that an event of class a here is labelled b
-    count: float  # the expected number of groups
+# These three bound the work of a re-rank: the centres, a group's events, and the pairs of classes.
+CENTRES, LARGEST_GROUP, PAIRS = 800, 141, 6
+# Each size of group that is tried is this share of the one before.
+SIZE_STEP = 0.67
+# The share of class a that is mislabelled within a group. The rest allows for a ragged edge.
+GROUP_RATE = 0.9
+# The groups in a catalogue, before looking.
+EXPECTED_GROUPS = 2.0
 
 
 class GroupScan:
+    """Its arrays cover only ``places``, the events that lie in some possible group."""
+
     def __init__(self, surroundings: NDArray[np.integer], count: int) -> None:
-        sizes = [size for size in SIZES if size <= 0.6 * count] or [1]
-        members = surroundings[:, : sizes[-1]]
-        self._shape = (len(sizes), len(members), -1)
-        shell = np.searchsorted(sizes, np.arange(sizes[-1]), "right")
-        cells = (shell * len(members) + np.arange(len(members))[:, None]).ravel(), members.ravel()
-        there = cells[1] >= 0
+        # A group is the smaller part of the catalogue, and has more than two events.
+        largest = max(min(LARGEST_GROUP, count // 2), 1)
+        sizes = np.unique((largest * SIZE_STEP ** np.arange(largest)).round().astype(int))
+        sizes = sizes[(sizes > 2) | (sizes == largest)]
+        centre, rank = np.nonzero(surroundings[:, :largest] >= 0)
+        self.places, members = np.unique(surroundings[centre, rank], return_inverse=True)
+        shells = np.searchsorted(sizes, rank, "right") * len(surroundings) + centre
+        self._shape = (len(sizes), len(surroundings), -1)
         self._shells = sparse.csr_array(
-            (np.ones(there.sum()), (cells[0][there], cells[1][there])),
-            (len(sizes) * len(members), count),
+            (np.ones(len(shells)), (shells, members)),
+            (len(sizes) * len(surroundings), len(self.places)),
         )
 
-    def scan(self, gain: Floats, expected: Floats) -> Groups:
-        """``1 + rate × gain`` is an event's likelihood ratio, for each pair of classes (a, b).
-
-        ``expected`` is the number of groups of each pair before looking.
+    def applied(
+        self, posterior: Floats, logits: Floats, likelihood: Floats, observed: Observed
+    ) -> tuple[Floats, Floats]:
+        """The ``posterior`` with groups allowed for; and for ``places``, the share of each class's
+        chance of the label that is due to a group. ``logits`` are without the look-alikes.
         """
-        gain = np.ascontiguousarray(gain.T)
-        core, rim = 1 + CORE_RATE * gain, 1 + RIM_RATE * gain
-        log_core = np.log(core)
-        log_odds = _running(self._by_shell(log_core))
-        log_odds[:-1] += self._by_shell(np.log(rim))[1:]
-        odds = np.exp(log_odds.clip(-60, LARGEST_LOG_ODDS)) * (expected / log_odds[..., 0].size)
+        alone = softmax(logits)
+        known, alone, usual, own = (
+            part.take(self.places, axis=1)
+            for part in (observed.with_decisions(alone), alone, likelihood, posterior)
+        )
+        diverted, grouped = self.scan(known, usual, observed)
+        scattered = usual * (1 - diverted) + TINY
+        odds = normalised(own * (1 - diverted)) + alone * grouped / (alone * scattered).sum(axis=0)
+        result = posterior.copy()
+        result[:, self.places] = normalised(odds)
+        return result, grouped / (grouped + scattered)
 
+    def scan(self, prior: Floats, likelihood: Floats, observed: Observed) -> tuple[Floats, Floats]:
+        """The chance that a group diverts each class, and that it gives the event its label.
+
+        ``prior`` is P(class), and ``likelihood`` is P(label | class) outside any group.
+        """
+        given = observed.given.take(self.places, axis=1)
+        classes = np.eye(len(given), dtype=np.float32)
+        true, label = np.nonzero(1 - classes)
+        confused = np.argsort(-(prior**2 @ given.T)[true, label], kind="stable")[:PAIRS]
+        true, label = true[confused], label[confused]
+        informs = given.sum(axis=0) * observed.weights[self.places]
+        gain = prior[true] * (given[label] - likelihood[true]) / (prior * likelihood).sum(axis=0)
+        expected = (
+            EXPECTED_GROUPS * observed.shares[true] * slip_shares(observed.shares)[true, label]
+        )
+        rates = self._rates(1 + GROUP_RATE * gain * informs, expected)
+        diverted = classes[:, true] @ rates * informs
+        grouped = classes[:, true] @ (rates * given[label]) * informs
+        return diverted.clip(max=1), grouped / diverted.clip(1)
+
+    def _rates(self, ratios: Floats, expected: Floats) -> Floats:
+        """(pairs, events): the chance that an event of class a here is labelled b."""
+        logs = np.log(ratios.T, dtype=float, order="C")
+        log_odds = self._by_group(logs)
+        odds = np.exp(log_odds.clip(*np.log([TINY, 1 / TINY]))) * expected / log_odds[..., 0].size
         # Hypotheses that rest on the same events compete: only one of them can be the explanation.
-        support = log_core.clip(1e-9)
-        contested = self._by_event(_running(odds[::-1])[::-1] + _outwards(odds))
-        rivals = _running(self._by_shell(support * contested)) / _running(self._by_shell(support))
-        belief = odds / (1 + np.maximum(rivals, odds))
+        support = logs.clip(TINY)
+        rivals = self._by_group(support * self._by_event(odds)) / self._by_group(support)
+        inside = self._by_event(odds / (1 + np.maximum(rivals, odds))).T.astype(np.float32)
+        # An event's own label is divided out, or the caller would count it again.
+        outside, inside = (1 - inside).clip(TINY), inside / ratios
+        return GROUP_RATE * inside / (inside + outside)
 
-        in_core = self._by_event(_running(belief[::-1])[::-1])
-        in_rim = self._by_event(_outwards(belief))
-        outside = np.maximum(1 - in_core - in_rim, 1e-6)
-        # An event's own label is divided out, or it would be counted again by the caller.
-        in_core, in_rim = in_core / core, in_rim / rim
-        rates = (CORE_RATE * in_core + RIM_RATE * in_rim) / (in_core + in_rim + outside)
-        return Groups(np.ascontiguousarray(rates.T), float(belief.sum()))
-
-    def _by_shell(self, values: Floats) -> Floats:
-        return (self._shells @ values).reshape(self._shape)
+    def _by_group(self, values: Floats) -> Floats:
+        """(sizes, centres, pairs): the sum over each group's events."""
+        return _running((self._shells @ values).reshape(self._shape))
 
     def _by_event(self, values: Floats) -> Floats:
-        return self._shells.T @ values.reshape(-1, values.shape[2])
+        """(events, pairs): the sum over the groups that hold each event."""
+        return self._shells.T @ _running(values[::-1])[::-1].reshape(-1, values.shape[2])
 
 
 def _running(shells: Floats) -> Floats:
@@ -77,7 +105,3 @@ def _running(shells: Floats) -> Floats:
     for shell in range(1, len(sums)):
         sums[shell] += sums[shell - 1]
     return sums
-
-
-def _outwards(shells: Floats) -> Floats:
-    return np.concatenate([np.zeros_like(shells[:1]), shells[:-1]])

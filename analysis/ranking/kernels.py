@@ -1,16 +1,30 @@
 """Ways of being alike, each turned into coordinates whose dot products are its similarities."""
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 from scipy import sparse
 
-from tremorlens.analysis.ranking.axes import Axes, Floats, Kernel, Places
+from tremorlens.analysis.ranking.axes import BLOCK, TINY, Axes, Floats, Kernel, Places
 from tremorlens.analysis.ranking.described import DescribedTraces
 
 # Comparing two events costs the product of their traces, so only the clearest are compared.
 TRACES_PER_EVENT = 6
-TIME_LANDMARKS = 200
+# Of the views before they are fitted. Equal weights cost a seventh more effort on waveforms.
+WEIGHTS = {
+    "record": 3,
+    "onset": 1,
+    "decay and peak": 2,
+    "spectrum": 1,
+    "clarity": 1,
+    "like for like": 5,
+}
+# A catalogue has about this many periods with their own mix of classes. Few landmarks cover that.
+PERIODS, TIME_LANDMARKS = 5, 200
+# The waves over the day: enough for a working shift.
+HARMONICS = 3
+DAY_S = 86_400
 
 
 @dataclass(frozen=True)
@@ -35,15 +49,9 @@ def gaussian(points: Floats) -> Kernel:
 
     def kernel(a: Places, b: Places) -> Floats:
         exponent = points[a] @ points[b][:, swapped].T
-        return np.exp(exponent.clip(-60, 0, out=exponent), out=exponent)
+        return np.exp(exponent.clip(log(TINY), 0, out=exponent), out=exponent)
 
     return kernel
-
-
-def laplacian(points: Floats) -> Kernel:
-    """exp(-d / rms d), of standardised points. It follows finer detail than the Gaussian."""
-    points = points.astype(float)
-    return lambda a, b: np.exp(-np.sqrt(squared_distances(points[a], points[b]) / 2))
 
 
 def waveform_views(axes: Axes, traces: DescribedTraces) -> list[KernelMap]:
@@ -62,21 +70,21 @@ def waveform_views(axes: Axes, traces: DescribedTraces) -> list[KernelMap]:
             pairs = between_traces(left.indices, right.indices)
             return left[:, left.indices] @ (right[:, right.indices] @ pairs.T).T
 
-        parts = np.array_split(np.arange(count), count // 64 + 1)
+        parts = np.array_split(np.arange(count), len(kept) // BLOCK + 1)
         norms = np.sqrt(np.concatenate([raw(part, part).diagonal() for part in parts]))
         return lambda a, b: raw(a, b) / norms[a, None] / norms[b]
 
-    def at_any_station(name: str, points: Floats, weight: float, subject: str) -> KernelMap:
+    def at_any_station(name: str, points: Floats, subject: str) -> KernelMap:
         kernel = pooled(gaussian(axes.standardised(name, points)), clarity)
-        return KernelMap(axes.embed(name, kernel, count), weight, subject)
+        return KernelMap(axes.embed(name, kernel, count), WEIGHTS[name], subject)
 
     decay = np.c_[axes.standardised("decay", shapes.decay), axes.standardised("peak", shapes.peak)]
     views = [
-        at_any_station("record", shapes.record, 3, "envelope"),
-        at_any_station("onset", shapes.onset, 1, "envelope"),
-        at_any_station("decay and peak", decay, 2, "envelope"),
-        at_any_station("spectrum", traces.log_spectra, 1, "spectrum"),
-        at_any_station("clarity", shapes.clarity, 1, "clarity"),
+        at_any_station("record", shapes.record, "envelope"),
+        at_any_station("onset", shapes.onset, "envelope"),
+        at_any_station("decay and peak", decay, "envelope"),
+        at_any_station("spectrum", traces.log_spectra, "spectrum"),
+        at_any_station("clarity", shapes.clarity, "clarity"),
     ]
     local = [
         gaussian(axes.standardised(name, getattr(shapes, name)))
@@ -91,7 +99,8 @@ def waveform_views(axes: Axes, traces: DescribedTraces) -> list[KernelMap]:
         return result
 
     kernel = pooled(like_for_like, np.ones(len(event)))
-    return [*views, KernelMap(axes.embed("like for like", kernel, count), 5, "station")]
+    name = "like for like"
+    return [*views, KernelMap(axes.embed(name, kernel, count), WEIGHTS[name], "station")]
 
 
 def time_views(axes: Axes, seconds: Floats, weight: float) -> list[KernelMap]:
@@ -104,10 +113,14 @@ def time_views(axes: Axes, seconds: Floats, weight: float) -> list[KernelMap]:
     seconds = np.where(known, seconds, middle)
     place = axes.ranked("time", seconds, lambda s: np.searchsorted(np.sort(s), s) / len(s))
     period = axes.embed(
-        "time", lambda a, b: np.exp(-5 * abs(place[a, None] - place[b])), len(place), TIME_LANDMARKS
+        "time",
+        lambda a, b: np.exp(-PERIODS * abs(place[a, None] - place[b])),
+        len(place),
+        TIME_LANDMARKS,
     )
-    angle = np.outer(seconds % 86_400 / 86_400 * 2 * np.pi, [1, 2, 3])
-    hour = np.c_[np.cos(angle), np.sin(angle)] * np.tile([1, 0.65, 0.35], 2) * known[:, None]
+    waves = np.arange(HARMONICS) + 1
+    angle = np.outer(seconds % DAY_S / DAY_S * 2 * np.pi, waves)
+    hour = np.c_[np.cos(angle), np.sin(angle)] * np.tile(waves[::-1], 2) * known[:, None]
     return [
         KernelMap(period, weight, "date"),
         KernelMap(axes.standardised("hour", hour), weight / 2, "hour"),

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tremorlens.analysis.ranking.axes import Floats, Places
+from tremorlens.analysis.ranking.kernels import DAY_S
 
 # A class's range comes from at most this many of its events, and needs at least that many.
 MOST_MEMBERS, FEWEST_MEMBERS = 400, 4
@@ -17,8 +18,16 @@ FEWEST_AT_CHANNEL = 8
 EVERYWHERE = -1
 # A value tells two classes apart from this log-likelihood ratio on.
 TELLING = 0.4
-DAY_S = 86_400
-YEAR_S = 365.2425 * DAY_S
+QUARTILES = (0.25, 0.5, 0.75)
+# A class's range counts as at least this share of the other's, and of the gap between them.
+LEAST_WIDTH = 0.25
+# Student's t has tails that allow for wrong labels: its exponent, and its scale per range.
+TAIL_POWER, TAIL_SCALE = 5, 0.75
+# Past so many decimals, or from this size on, a number is written with an exponent.
+MOST_DECIMALS, LARGEST_PLAIN = 5, 1e7
+# The times are summed up by this many steps. The first and the last may hold stray events.
+TIME_STEPS = 20
+HOUR_S, MONTH_S, YEAR_S = 3600, 30 * DAY_S, 365.2425 * DAY_S
 REACHES = {1: "a day", 7: "a week", 30: "a month", 91: "3 months", 365: "a year"}
 
 
@@ -49,12 +58,12 @@ class Measure:
             return self.decimals
         sample = self.values[:: len(self.values) // MOST_MEMBERS + 1]
         sample = sample[np.isfinite(sample)]
-        spread = len(sample) and (np.ptp(np.quantile(sample, [0.25, 0.75])) or np.ptp(sample))
+        spread = len(sample) and (np.ptp(np.quantile(sample, QUARTILES[::2])) or np.ptp(sample))
         return 1 - floor(log10(spread)) if spread else 2
 
     def _number(self, value: float) -> str:
         decimals = 1 - floor(log10(value)) if self.logarithmic and value > 0 else self._decimals
-        if decimals > 5 or abs(value) >= 1e7:
+        if decimals > MOST_DECIMALS or abs(value) >= LARGEST_PLAIN:
             return f"{value:z.3g}".replace("-", "−")
         return f"{value:z,.{max(decimals, 0)}f}".replace("-", "−")
 
@@ -108,17 +117,17 @@ class Comparison:
 
 def timings(seconds: Floats) -> list[Timing]:
     """Hour of day, date and season, as far as the catalogue is long enough for each."""
-    known = seconds[:: len(seconds) // 2000 + 1]
-    known = known[np.isfinite(known)]
-    span_s = float(np.ptp(np.quantile(known, [0.05, 0.95]))) if len(known) else 0
-    found = [Timing("hour", "Hour of day", 2 * 3600, "2 hours", DAY_S)] if span_s > DAY_S else []
+    known = seconds[np.isfinite(seconds)]
+    steps = np.quantile(known if len(known) else 0, np.linspace(0, 1, TIME_STEPS + 1))
+    span_s = float(steps[-2] - steps[1])
+    found = [Timing("hour", "Hour of day", 2 * HOUR_S, "2 hours", DAY_S)] if span_s > DAY_S else []
     if span_s > DAY_S:
         # The ranking sees time as the catalogue's order, so a busy catalogue gets a short reach.
-        usual_s = float(np.median(np.diff(np.quantile(known, np.linspace(0, 1, 21)))))
+        usual_s = float(np.median(np.diff(steps)))
         days = min(REACHES, key=lambda days: abs(np.log(days * DAY_S / max(usual_s, 1))))
         found.append(Timing("date", "Date", days * DAY_S, REACHES[days]))
     if span_s > 2 * YEAR_S:
-        found.append(Timing("season", "Season", 30 * DAY_S, "a month", YEAR_S))
+        found.append(Timing("season", "Season", MONTH_S, "a month", YEAR_S))
     return found
 
 
@@ -153,7 +162,7 @@ class ClassRanges:
             counts = np.isfinite(table).sum(axis=0)
             # Blanks sort last, so each column's quartiles come from its own count.
             table = np.sort(np.vstack([table, np.full(table.shape[1], np.nan)]), axis=0)
-            places = np.outer([0.25, 0.5, 0.75], counts - 1).round().astype(int)
+            places = np.outer(QUARTILES, counts - 1).round().astype(int)
             found = np.take_along_axis(table, places, axis=0)
             self._quartiles[label, channel] = np.where(counts >= FEWEST_MEMBERS, found, np.nan)
         return self._quartiles[label, channel]
@@ -174,7 +183,7 @@ class ClassRanges:
         logarithmic = np.array([measure.logarithmic for measure in measures], bool)
 
         def on_scale(given: Floats) -> Floats:
-            return np.where(logarithmic, np.log(given.clip(1e-300)), given)
+            return np.where(logarithmic, np.log(given.clip(np.finfo(float).tiny)), given)
 
         support = _log_ratio(on_scale(values), on_scale(quartiles))
         if self.measures.weak is not None:
@@ -214,9 +223,11 @@ def _log_ratio(values: Floats, quartiles: Floats) -> Floats:
     """
     medians, widths = quartiles[:, 1], quartiles[:, 2] - quartiles[:, 0]
     apart = abs(medians[0] - medians[1])
-    widths = np.maximum(widths, 0.25 * np.maximum(widths.max(axis=0), apart)).clip(1e-100)
+    widths = np.maximum(widths, LEAST_WIDTH * np.maximum(widths.max(axis=0), apart)).clip(
+        np.sqrt(np.finfo(float).tiny)
+    )
     distances = abs(values[:, None] - medians)
-    densities = -np.log(widths) - 5 * np.log(np.hypot(1, 0.75 * distances / widths))
+    densities = -np.log(widths) - TAIL_POWER * np.log(np.hypot(1, TAIL_SCALE * distances / widths))
     ratio = np.nan_to_num(densities[:, 0] - densities[:, 1])
     is_plain = (distances <= widths / 2).any(axis=1) | (apart > widths.mean(axis=0) / 2)
     return np.where(is_plain & (ratio * (distances[:, 1] - distances[:, 0]) > 0), ratio, 0)

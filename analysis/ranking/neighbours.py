@@ -21,7 +21,11 @@ from tremorlens.analysis.sampling import spread_evenly
 EXACT_UP_TO = 10_000
 # Past that, the targets are split into k-means cells, and a query looks in the nearest few.
 CELL_SIZE, SMALLEST_CELL, PROBES = 200, 10, 16
+# In cells of the usual size. A larger one is split.
+LARGEST_CELL = 3
+# The cells need only be rough, so k-means runs briefly, on a sample.
 TRAINING_PER_CELL, TRAINING_ROUNDS = 40, 4
+# Enough to outweigh the overhead of a task.
 QUERIES_PER_TASK = 2048
 
 Points = NDArray[np.float32]
@@ -83,7 +87,7 @@ def split_into_cells(points: Points, targets: Places | None = None, exact: bool 
     cell = _cells_of(points, targets, centres)
     # No cell is so large, as one of identical points might be, that the search turns quadratic.
     sizes = np.bincount(cell, minlength=len(centres))
-    pieces = -(-sizes // (3 * CELL_SIZE))
+    pieces = -(-sizes // (LARGEST_CELL * CELL_SIZE))
     piece_sizes = [
         np.diff(np.arange(n + 1) * size // max(n, 1)) for size, n in zip(sizes, pieces, strict=True)
     ]

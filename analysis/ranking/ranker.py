@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.parallel import one_blas_thread
-from tremorlens.analysis.ranking.contract import Detector, Labels
+from tremorlens.analysis.ranking.contract import Labels
 from tremorlens.analysis.ranking.evidence import Evidence
 from tremorlens.analysis.ranking.learning import Learner
 from tremorlens.analysis.ranking.measures import ClassRanges, Measures
@@ -25,7 +25,8 @@ NO_MEASURES = Measures()
 METHODS = ("learning", "paper")
 # A ranking holds some 40 numbers for each event and class at once, so this many take 3 to 4 GB.
 MAX_EVENTS_TIMES_CLASSES = 10_000_000
-# Rankings of over a fifth of that take turns, even those of different data sets.
+# Rankings of over this share of that take turns, even those of different data sets.
+LARGE_SHARE = 0.2
 _one_large_ranking = Lock()
 
 
@@ -73,9 +74,7 @@ class Ranker:
         self.evidence, self.method = evidence, method
         self._voters = ClusterVotes(evidence)
         kernel_for = kernel_for or partial(fit_kernel, evidence)
-        self._detector: Detector = (
-            self._voters if method == "paper" else Learner(evidence, self._voters, kernel_for)
-        )
+        self._learner = None if method == "paper" else Learner(evidence, self._voters, kernel_for)
         self._lock = Lock()
         self._unreviewed: tuple[Labels, NDArray[np.float32]] | None = None
 
@@ -94,7 +93,7 @@ class Ranker:
         sizes = np.bincount(current[rows] + 1, minlength=labels.n_classes + 1)[1:]
         workings = None
         if sizes.any():
-            is_large = probabilities.size > MAX_EVENTS_TIMES_CLASSES / 5
+            is_large = probabilities.size > LARGE_SHARE * MAX_EVENTS_TIMES_CLASSES
             with _one_large_ranking if is_large else nullcontext():
                 probabilities[rows], workings = self._probabilities(labels, sizes > 0)
         predicted = probabilities.astype(np.float32)
@@ -109,7 +108,7 @@ class Ranker:
         others = np.where(own | ~known[:, None], 0, probabilities)
         score = np.where(known & np.r_[judged, False][current], others.sum(axis=1), np.nan)
         alternative = np.c_[np.zeros(count), others].argmax(axis=1) - 1
-        suggested = np.where((score >= 0.5) | (current < 0), alternative, current)
+        suggested = np.where((score >= 1 - score) | (current < 0), alternative, current)
         in_use = np.bincount(current + 1, minlength=labels.n_classes + 1)[1:] > 0
         return Ranking(
             score.clip(0, 1),
@@ -128,29 +127,45 @@ class Ranker:
 
     def _before_review(self, labels: Labels) -> NDArray[np.float32]:
         """The probabilities had no event been reviewed. Decisions leave them as they are."""
-        given, kept = labels.given, self._unreviewed
-        if kept and kept[0].n_classes == labels.n_classes and np.array_equal(kept[0].given, given):
-            return kept[1]
-        return self.rank(
-            replace(labels, current=given, reviewed=np.zeros(len(given), bool))
-        ).predicted
+        given = labels.given
+        before = replace(labels, current=given, reviewed=np.zeros(len(given), bool))
+        if self._unreviewed and _are_alike(self._unreviewed[0], before):
+            return self._unreviewed[1]
+        return self.rank(before).predicted
 
     def _probabilities(
         self, labels: Labels, used: NDArray[np.bool_]
     ) -> tuple[NDArray[np.float64], Workings | None]:
-        """Detectors see only the classes in use, so an empty class changes nothing."""
+        """The detectors see only the classes in use, so an empty class changes nothing."""
         rows, workings = self.evidence.rows, None
         result = np.tile(used.astype(float), (len(rows), 1))
         if used.sum() > 1:
             code = np.r_[np.where(used, np.cumsum(used) - 1, -1), -1]
-            original, current = code[labels.original[rows]], code[labels.current[rows]]
             at_fit = labels.given if labels.at_fit is None else labels.at_fit
-            at_fit = code[at_fit[self.evidence.fitted.rows]]
-            compact = Labels(original, current, labels.reviewed[rows], int(used.sum()), at_fit)
+            compact = Labels(
+                original=code[labels.original[rows]],
+                current=code[labels.current[rows]],
+                reviewed=labels.reviewed[rows],
+                n_classes=int(used.sum()),
+                at_fit=code[at_fit[self.evidence.fitted.rows]],
+                bulk=None if labels.bulk is None else labels.bulk[rows],
+                analysts=None if labels.analysts is None else labels.analysts[rows],
+                predictions={name: p[rows][:, used] for name, p in labels.predictions.items()},
+            )
             # The products are too small to gain from BLAS threads, which would crowd the server.
             with self._lock, one_blas_thread():
-                if isinstance(self._detector, Learner):
-                    result[:, used], workings = self._detector.with_workings(compact)
+                if self._learner:
+                    result[:, used], workings = self._learner.probabilities(compact)
                 else:
-                    result[:, used] = self._detector.probabilities(compact)
+                    result[:, used] = self._voters.probabilities(compact)
         return result, workings
+
+
+def _are_alike(first: Labels, second: Labels) -> bool:
+    """Whether two sets of unreviewed labels give the same ranking."""
+    ours, theirs = (
+        [labels.n_classes, labels.current, labels.at_fit, labels.bulk, *labels.predictions]
+        for labels in (first, second)
+    )
+    same_models = all(p is second.predictions.get(name) for name, p in first.predictions.items())
+    return len(ours) == len(theirs) and same_models and all(map(np.array_equal, ours, theirs))

@@ -14,8 +14,8 @@ from tremorlens.analysis.ranking.statements import DECISIONS, Statements
 from tremorlens.analysis.ranking.votes import VOTING_NEIGHBOURS
 from tremorlens.analysis.ranking.workings import Question
 
-# In log odds: what the strongest evidence needs in order to be named, and what any other needs.
-SLIGHT, NOTABLE = 0.15, 0.3
+# The log odds that evidence needs in order to be named. Less is within the error of its estimate.
+NOTABLE = 0.3
 SIGNAL_SUBJECTS = ("envelope", "spectrum", "clarity", "station", "features", "matrix")
 ROWS_PER_BATCH = 8192
 
@@ -126,9 +126,7 @@ class Explainer:
     ) -> Reason:
         vote = tallies[-1][1]
         subjects = sorted(effects, key=effects.__getitem__, reverse=True)
-        named = [
-            s for s, least in zip(subjects, (SLIGHT, NOTABLE), strict=False) if effects[s] >= least
-        ]
+        named = [subject for subject in subjects[:2] if effects[subject] >= NOTABLE]
         support: list[str] = []
         for subject in named:
             support.append(statements.sentence(subject, event, 0, already_said="".join(support)))

@@ -1,28 +1,30 @@
 """The slow parts of the learning ranking, which no decision on a labelled event changes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from tremorlens.analysis.mislabels.clusterings import Codes
 from tremorlens.analysis.parallel import one_blas_thread
-from tremorlens.analysis.ranking.axes import Floats, Places
+from tremorlens.analysis.ranking.axes import LANDMARKS, Floats, Places
 from tremorlens.analysis.ranking.blend import Blend, blend_views
-from tremorlens.analysis.ranking.evidence import Evidence, FittedViews
-from tremorlens.analysis.ranking.smoother import LOOK_ALIKES, Smoother
+from tremorlens.analysis.ranking.evidence import Evidence
+from tremorlens.analysis.ranking.smoother import Smoother
+
+# The nearest events that may share an event's error.
+LOOK_ALIKES = 20
+# The other events keep at least this share of a prediction when the look-alikes are left out.
+LEAST_REST = 0.25
 
 
-@dataclass
+@dataclass(frozen=True)
 class FittedKernel:
     """It depends only on the fitted events and their labels, so later events leave it as it is."""
 
     blend: Blend
     coordinates: Floats
-    look_alike_weights: Floats  # see ``Smoother.without_look_alikes``
-    # Not saved. It spares a ranking that has just fitted the kernel from making it again.
-    smoother: Smoother | None = field(default=None, init=False)
 
 
 KernelSource = Callable[[Places], FittedKernel]
@@ -32,16 +34,20 @@ KernelSource = Callable[[Places], FittedKernel]
 def fit_kernel(evidence: Evidence, labels: Places) -> FittedKernel:
     """``labels`` are those of ``evidence.fitted.rows``."""
     with one_blas_thread():  # as in a ranking, so that any process gives the same numbers
-        blend, coordinates = blend_views(evidence.fitted, labels)
-        smoother = Smoother(coordinates, np.flatnonzero(labels >= 0))
-        weights = smoother.without_look_alikes(_fitted_sets(evidence.fitted), labels)
-    kernel = FittedKernel(blend, coordinates, weights)
-    kernel.smoother = smoother
-    return kernel
+        return FittedKernel(*blend_views(evidence.fitted, labels))
 
 
-def _fitted_sets(fitted: FittedViews) -> Places:
-    return np.c_[np.arange(len(fitted.rows)), fitted.nearest]
+def teaching_sample(labels: Codes) -> Places:
+    """The labels that the kernel is fitted to: a fixed sample of each class, and -1 for the rest.
+
+    So in a large catalogue, taking one label away seldom calls for a new kernel. The classes are
+    numbered afresh, so that one which the fitted events lack changes nothing.
+    """
+    order, sample = np.random.default_rng(0).permutation(len(labels)), np.full(len(labels), -1)
+    shuffled = labels[order]
+    for code, label in enumerate(np.flatnonzero(np.bincount(labels + 1)[1:])):
+        sample[order[shuffled == label][:LANDMARKS]] = code
+    return sample
 
 
 class Regression:
@@ -52,19 +58,17 @@ class Regression:
 
     def __init__(self, evidence: Evidence, labels: Places, kernel: FittedKernel) -> None:
         self.labels, self._evidence, self._kernel = labels, evidence, kernel
-        self._smoother, kernel.smoother = kernel.smoother, None
+        self._smoother: tuple[Floats, Smoother] | None = None
         self._look_alikes: tuple[Codes, sparse.csr_array] | None = None
         self.coordinates = self._kernel.coordinates
-        fitted, added, place = evidence.fitted, evidence.added, evidence.places()
-        self._fitted_places = place[fitted.rows]
-        self._added_places = place[added.rows] if added else place[:0]
+        fitted, added = evidence.fitted, evidence.added
         if added or len(fitted.rows) != len(evidence.rows):
-            self._smoother = None
             # Rows that are not among the fitted ones are all overwritten below.
             among_fitted = np.searchsorted(fitted.rows, evidence.rows)
             self.coordinates = self.coordinates.take(among_fitted, axis=0, mode="clip")
         if added:
-            self.coordinates[self._added_places] = self._kernel.blend.coordinates_of(added, fitted)
+            places = evidence.places()[added.rows]
+            self.coordinates[places] = self._kernel.blend.coordinates_of(added, fitted)
 
     @property
     def kept_columns(self) -> Places:
@@ -91,38 +95,31 @@ class Regression:
             parts["features" if has_features else "columns"] = rest
         return parts
 
-    def on(self, labels: Codes) -> Smoother:
-        """The regression on the events that have a label."""
-        labelled = np.flatnonzero(labels >= 0)
-        if self._smoother is None or not np.array_equal(labelled, self._smoother.fitted):
-            self._smoother = Smoother(self.coordinates, labelled)
-        return self._smoother
+    def on(self, weights: Floats) -> Smoother:
+        """The regression on the events that have a weight."""
+        if self._smoother is None or not np.array_equal(weights, self._smoother[0]):
+            fitted, self._look_alikes = np.flatnonzero(weights), None
+            self._smoother = weights, Smoother(self.coordinates, fitted, weights[fitted])
+        return self._smoother[1]
 
-    def without_look_alikes(self, given: Codes, at_fit: Codes) -> sparse.csr_array:
-        """The matrix that turns residuals into the change in each event's prediction when its
-        nearest events with the same ``given`` label are left out as well.
+    def look_alikes(self, places: Places, given: Codes) -> sparse.csr_array:
+        """For the latest regression, a matrix with a row for each of ``places``.
 
-        ``at_fit`` are the fitted events' labels, numbered like ``given``.
+        It turns the events' residuals into the part of each prediction that is due to the nearest
+        events with the same ``given`` label: the change if the others took their place.
         """
+        assert self._smoother is not None
         if self._look_alikes is None or not np.array_equal(given, self._look_alikes[0]):
-            self._look_alikes = given, self._look_alike_matrix(given, at_fit)
+            evidence = self._evidence
+            nearest = evidence.places()[evidence.neighbours[evidence.rows[places], :LOOK_ALIKES]]
+            alike = (given[nearest] == given[places, None]) & (given[nearest] >= 0)
+            alike[:, 1:] &= nearest[:, 1:] != nearest[:, :-1]  # a short list repeats its last event
+            shares = self._smoother[1].shares(places, nearest) * alike
+            shares /= (1 - shares.sum(axis=1, keepdims=True)).clip(LEAST_REST)
+            starts = np.arange(len(places) + 1) * nearest.shape[1]
+            shape = len(places), len(given)
+            self._look_alikes = (
+                given,
+                sparse.csr_array((shares.ravel(), nearest.ravel(), starts), shape),
+            )
         return self._look_alikes[1]
-
-    def _look_alike_matrix(self, given: Codes, at_fit: Codes) -> sparse.csr_array:
-        """The fit's weights are kept for the events that have not changed since."""
-        count, places = len(given), self._fitted_places
-        kept = (places >= 0) & (given[places] == at_fit)
-        kept &= ~np.isin(places, self._added_places)
-        old_sets = _fitted_sets(self._evidence.fitted)[kept]
-        sets = np.zeros((count, old_sets.shape[1]), np.intp)
-        weights = np.zeros(sets.shape)
-        sets[places[kept]] = places.clip(0)[old_sets]
-        weights[places[kept]] = self._kernel.look_alike_weights[kept] * kept[old_sets]
-        changed = np.ones(count, bool)
-        changed[places[kept]] = False
-        if changed.any():
-            nearest = self._evidence.neighbours[self._evidence.rows[changed], : LOOK_ALIKES - 1]
-            sets[changed] = np.c_[np.flatnonzero(changed), self._evidence.places()[nearest]]
-            weights[changed] = self.on(given).without_look_alikes(sets[changed], given)
-        starts = np.arange(count + 1) * sets.shape[1]
-        return sparse.csr_array((weights.ravel(), sets.ravel(), starts), (count, count))

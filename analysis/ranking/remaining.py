@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tremorlens.analysis.errors import AnalysisError
 
+# The usual level of an interval.
+CONFIDENCE = 0.95
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -39,7 +42,7 @@ def errors_left(
     decided_otherwise: int = 0,
     wrong_otherwise: int = 0,
     unanswered: int = 0,
-    confidence: float = 0.95,
+    confidence: float = CONFIDENCE,
 ) -> ErrorsLeft:
     """Estimate the errors among undecided events.
 

@@ -12,7 +12,7 @@ from tremorlens.analysis.mislabels.clusterings import LINKAGES
 from tremorlens.analysis.mislabels.dissimilarity import l1_matrix
 from tremorlens.analysis.mislabels.spectra import event_spectra, mean_by_event
 from tremorlens.analysis.mislabels.traces import Traces
-from tremorlens.analysis.ranking.axes import Axes, Floats, Kernel, Places
+from tremorlens.analysis.ranking.axes import NEGLIGIBLE, Axes, Floats, Kernel, Places
 from tremorlens.analysis.ranking.columns import (
     Columns,
     fit_scales,
@@ -22,8 +22,9 @@ from tremorlens.analysis.ranking.columns import (
 )
 from tremorlens.analysis.ranking.described import DescribedTraces, described_traces
 from tremorlens.analysis.ranking.evidence import SAMPLE_SIZE, Basis, Evidence, FittedViews
-from tremorlens.analysis.ranking.groups import CENTRES, SIZES
+from tremorlens.analysis.ranking.groups import CENTRES, LARGEST_GROUP
 from tremorlens.analysis.ranking.kernels import (
+    WEIGHTS,
     KernelMap,
     squared_distances,
     time_views,
@@ -36,22 +37,32 @@ from tremorlens.analysis.ranking.neighbours import (
     among_points,
     split_into_cells,
 )
-from tremorlens.analysis.ranking.smoother import LOOK_ALIKES
 from tremorlens.analysis.sampling import spread_evenly
 
+# Kept for each event: twice what any score uses, so that lists stay full as events drop out.
 NEIGHBOURS = 40
-# Weights of the views before they are fitted to the labels. The signals' add up to 13.
-SIGNAL_WEIGHT = 13.0
+# Weights of the views before they are fitted to the labels. Features or a matrix count like the
+# waveforms; time and the catalogue's columns are weaker signs of a class.
+SIGNAL_WEIGHT = sum(WEIGHTS.values())
 TIME_WEIGHT = 2.0
 COLUMNS_WEIGHT = 3.0
+# In the combined dissimilarity. An automatic onset can be wrong, so it counts less.
 ONSET_SHARE = 0.4
 
 Times = NDArray[Any] | None
 Usable = NDArray[np.bool_] | bool
 
 
-def from_waveforms(traces: Traces, times: Times = None, columns: Columns | None = None) -> Evidence:
-    """The combined dissimilarity joins the log spectrum and the band envelopes."""
+def from_waveforms(
+    traces: Traces,
+    times: Times = None,
+    columns: Columns | None = None,
+    features: Floats | None = None,
+) -> Evidence:
+    """The combined dissimilarity joins the log spectrum and the band envelopes.
+
+    ``features`` or embeddings, with a row for each event, are further evidence for the kernel.
+    """
     spectra = event_spectra(traces)
     rows, described = described_traces(
         traces, spectra.traces, spectra.by_trace, spectra.frequencies_hz
@@ -66,8 +77,13 @@ def from_waveforms(traces: Traces, times: Times = None, columns: Columns | None 
     paper = l1_matrix(spectra.by_event[rows[spread_evenly(len(rows), SAMPLE_SIZE)]], step)
     columns = without_ids(columns, rows)
     scales = fit_scales(columns, seconds)
-    basis = Basis(axes, landmark_traces, {}, scales, points, split_into_cells(points))
-    table = standard_scores(columns, scales, len(rows))
+    beside = {} if features is None else numbered(features[rows])
+    feature_scales = fit_scales(beside, seconds)
+    basis = Basis(axes, landmark_traces, feature_scales, scales, points, split_into_cells(points))
+    table = np.c_[
+        standard_scores(beside, feature_scales, len(rows)),
+        standard_scores(columns, scales, len(rows)),
+    ]
     fitted = _fitted_views(rows, views, table, COLUMNS_WEIGHT, list(scales))
     del views
     return replace(
@@ -144,7 +160,9 @@ def from_dissimilarities(
     corner = matrix[np.ix_(rows[sample], rows[sample])]
     corner = corner[np.isfinite(corner)]
     typical = float(corner.mean()) if corner.any() else 1.0
-    if (corner < -1e-6 * abs(typical)).any() or np.nan_to_num(matrix.diagonal()).mean() > typical:
+    if (corner < -(NEGLIGIBLE**2) * abs(typical)).any() or np.nan_to_num(
+        matrix.diagonal()
+    ).mean() > typical:
         raise AnalysisError(
             "The matrix seems to hold similarities. Dissimilarities are never negative, and are "
             "smallest on the diagonal; for correlations, give 1 minus each value."
@@ -190,7 +208,6 @@ def _fitted_views(
     table_weight: float,
     column_names: list[str],
 ) -> FittedViews:
-    """Still without ``nearest``, which ``_assemble`` finds."""
     return FittedViews(
         rows=rows,
         embedding=np.hstack([view.coordinates for view in views]),
@@ -200,7 +217,6 @@ def _fitted_views(
         subjects=[view.subject for view in views],
         column_names=column_names,
         table_weight=table_weight,
-        nearest=np.empty((len(rows), 0), np.int32),
     )
 
 
@@ -228,7 +244,7 @@ def _assemble(
     sample, centres = spread_evenly(count, SAMPLE_SIZE), spread_evenly(count, CENTRES)
     everyone = np.arange(count)
     nearest, distances = search(everyone, everyone, min(NEIGHBOURS, count - 1))
-    surrounding, surrounding_distances = search(centres, everyone, min(SIZES[-1], count) - 1)
+    surrounding, surrounding_distances = search(centres, everyone, min(LARGEST_GROUP, count) - 1)
     stand_in = everyone.copy() if count == len(sample) else search(everyone, sample, 1)[0][:, 0]
     stand_in[sample] = sample
     np.fill_diagonal(combined_matrix, 0)
@@ -254,7 +270,7 @@ def _assemble(
         linkages=np.array([build_tree(paper_matrix, method).linkage for method in LINKAGES]),
         surroundings=np.c_[centres, surrounding].astype(np.int32),
         surrounding_dissimilarities=surrounding_distances,
-        fitted=replace(fitted, nearest=nearest[:, : LOOK_ALIKES - 1].astype(np.int32)),
+        fitted=fitted,
         added=None,
         basis=None,
     )

@@ -9,9 +9,11 @@ from tremorlens.analysis.ranking.axes import Places
 from tremorlens.analysis.ranking.measures import TELLING, ClassRanges, Comparison
 from tremorlens.analysis.ranking.scores import Scores
 from tremorlens.analysis.ranking.votes import VOTING_NEIGHBOURS
-from tremorlens.analysis.ranking.workings import GROUP
+from tremorlens.analysis.ranking.workings import GROUP, MODEL
 
 DECISIONS = "decisions"
+# A station that is clearest for a smaller share of a class is not typical of it.
+LEAST_AT_STATION = 0.1
 OPENINGS = {
     "envelope": "Its envelope is",
     "spectrum": "Its spectrum is",
@@ -23,6 +25,7 @@ OPENINGS = {
     "date": "Its date is",
     "hour": "Its hour of day is",
 }
+CAUSES = {"analyst": "by its analyst", "period": "from its period"}
 
 
 class Statements:
@@ -54,6 +57,13 @@ class Statements:
             return self._group(event, side)
         if subject == DECISIONS:
             return self._decisions(event, side)
+        if subject.startswith(MODEL):
+            return self._model(subject.removeprefix(MODEL), event, side)
+        if subject in CAUSES:
+            how = "less" if self._given[event] == self._classes[side] else "more"
+            return (
+                f"Labels {CAUSES[subject]} seem {how} often wrong than others, in favour of {name}."
+            )
         if (subject, side) not in self._clauses:
             write = self._time_clauses if subject in self._timings else self._measure_clauses
             self._clauses[subject, side] = write(subject, side)
@@ -98,7 +108,7 @@ class Statements:
             )
             for s in (side, 1 - side)
         )
-        if ours < max(np.exp(TELLING) * theirs, 0.1):
+        if ours < max(np.exp(TELLING) * theirs, LEAST_AT_STATION):
             return ""
         return (
             f"it is clearest at {measures.stations[self._channel]}, as are {ours:.0%} of "
@@ -115,6 +125,15 @@ class Statements:
             else ""
             for ours, theirs, tells in zip(shares[side], shares[1 - side], telling, strict=True)
         ]
+
+    def _model(self, model: str, event: int, side: int) -> str:
+        chances = self._scores.labels.predictions[model][self._rows[event]]
+        ours, theirs = (
+            f"{chance:.0%}" if np.isfinite(chance := chances[self._classes[s]]) else "no value"
+            for s in (side, 1 - side)
+        )
+        name, other = self._names[side], self._names[1 - side]
+        return f"The model “{model}” points to {name}: it gives {name} {ours} and {other} {theirs}."
 
     def _group(self, event: int, side: int) -> str:
         label, name = self._given[event], self._names[side]

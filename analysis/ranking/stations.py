@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from tremorlens.analysis.mislabels.clusterings import Codes, cross_table
+from tremorlens.analysis.ranking.axes import NEGLIGIBLE
 from tremorlens.analysis.ranking.evidence import Evidence
 
-SHUFFLES = 199
-SIGNIFICANCE = 0.01
+# Enough shuffles to reach this level; and fewer, which give a mean by chance.
+SHUFFLES, SIGNIFICANCE, MEAN_SHUFFLES = 199, 0.01, 20
 # A rarer combination of stations is counted under the busiest of them.
 FEWEST_EVENTS = 5
+# From here on, the station alone gives much of the class away.
 CONFOUNDED_SHARE = 0.3
 
 
@@ -56,8 +58,14 @@ def station_effect(
     clusters, rng = clusters[labelled], np.random.default_rng(0)
 
     def share(outcome: Codes, cause: Codes) -> float:
-        chance = np.mean([_entropy_left(outcome, rng.permutation(cause)) for _ in range(20)])
-        return float(max(0, 1 - _entropy_left(outcome, cause) / chance)) if chance > 1e-9 else 0.0
+        chance = np.mean(
+            [_entropy_left(outcome, rng.permutation(cause)) for _ in range(MEAN_SHUFFLES)]
+        )
+        return (
+            float(max(0, 1 - _entropy_left(outcome, cause) / chance))
+            if chance > NEGLIGIBLE**2
+            else 0.0
+        )
 
     by_class = np.argsort(labels, kind="stable")
 
@@ -67,7 +75,7 @@ def station_effect(
     shuffled = np.array(
         [left_within_classes(np.argsort(labels + rng.random(len(rows)))) for _ in range(SHUFFLES)]
     )
-    as_strong = int((shuffled <= left_within_classes(by_class) + 1e-12).sum())
+    as_strong = int((shuffled <= left_within_classes(by_class) + NEGLIGIBLE**2).sum())
     return StationEffect(
         share(clusters, stations),
         share(clusters, labels),

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tremorlens.analysis.mislabels.clusterings import METHODS, Codes, is_degenerate, match_clusters
+from tremorlens.analysis.ranking.axes import TINY
 from tremorlens.analysis.ranking.contract import Labels
 from tremorlens.analysis.ranking.evidence import Evidence
 
@@ -38,7 +39,7 @@ class ClusterVotes:
 
     def probabilities(self, labels: Labels) -> NDArray[np.floating]:
         classes = np.arange(labels.n_classes, dtype=np.int16)[:, None]
-        tally, current = np.full((len(classes), len(labels.current)), 1e-9), labels.current
+        tally, current = np.full((len(classes), len(labels.current)), TINY), labels.current
         around = current.astype(np.int16)[self._neighbours]
         tally += sum((near == classes).view(np.uint8) for near in around) / np.float64(len(around))
         tally += (current == classes) / 2  # the analyst's own label breaks an even split

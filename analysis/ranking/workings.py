@@ -8,19 +8,21 @@ event's odds when its term is taken out. Arrays are (classes, events).
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tremorlens.analysis.ranking.axes import Floats, Places
-from tremorlens.analysis.ranking.fitting import normalised
+from tremorlens.analysis.ranking.axes import NEGLIGIBLE, TINY, Floats, Places
+from tremorlens.analysis.ranking.imported import ImportedModel
+from tremorlens.analysis.ranking.observed import Observed, softmax
 from tremorlens.analysis.ranking.regression import Regression
 from tremorlens.analysis.ranking.smoother import Smoother
 
 GROUP = "group"
+MODEL = "model "  # and then its name
 # A remote chance of a group can double tiny odds, but there is then no group to speak of.
 LEAST_GROUP_CHANCE = 0.05
-TINY = 1e-30
 
 
 @dataclass(frozen=True)
@@ -49,28 +51,33 @@ class Question:
 
 
 @dataclass(frozen=True)
-class ModelWorkings:
-    """What one error model made of the events."""
+class Account:
+    """What one account of the errors made of the events."""
 
     posterior: Floats
     without_groups: Floats
-    targets: Floats  # of the regression, scaled so that it predicts log odds
-    correction: Floats  # (coordinates, classes): the log odds that reviewed events add
+    foreseen: Floats  # the chance of each decision in the first round, which has not yet seen it
+    sharpness: float  # log odds per unit of the regression
+    targets: Floats  # of the regression
+    set_aside: Floats  # the log odds of its look-alikes that a group's member is judged without
+    correction: Floats  # (leading coordinates, classes): the log odds that reviewed events add
+    model_weights: Floats
+    factors: dict[str, Floats]  # as in ``Confusion``
 
 
 @dataclass(frozen=True)
 class Workings:
-    models: list[ModelWorkings]
+    accounts: list[Account]
     weights: Floats
     regression: Regression
     smoother: Smoother
-    labelled: NDArray[np.bool_]  # the events that the regression learns from
+    observed: Observed
+    models: dict[str, ImportedModel]  # the imported ones that count
 
     @cached_property
     def _slopes(self) -> list[Floats]:
-        """For each model, (coordinates, classes): the regression's weights."""
-        stacked = self.smoother.weights(np.concatenate([model.targets for model in self.models]))
-        return np.split(stacked, len(self.models), axis=1)
+        """For each account, (coordinates, classes): the regression's weights, in log odds."""
+        return [a.sharpness * self.smoother.weights(a.targets) for a in self.accounts]
 
     def effects(self, places: Places, question: Question) -> dict[str, Floats]:
         """By subject, the log odds that it adds for each event's favoured class."""
@@ -78,33 +85,45 @@ class Workings:
         def blend(posteriors: list[Floats]) -> Floats:
             return np.tensordot(self.weights, posteriors, 1)
 
-        posteriors = [model.posterior[:, places].astype(float) for model in self.models]
+        posteriors = [account.posterior[:, places].astype(float) for account in self.accounts]
         whole = blend(posteriors)
-        ungrouped = blend([model.without_groups[:, places] for model in self.models])
-        moved = abs(whole - ungrouped).max(axis=0) / self.weights.sum()
+        ungrouped = blend([account.without_groups[:, places] for account in self.accounts])
+        moved = abs(whole - ungrouped).max(axis=0)
         found = {GROUP: question.effect(whole, ungrouped) * (moved >= LEAST_GROUP_CHANCE)}
-        for subject, terms in self._terms(places):
+        for subject, terms in chain(self._kernel_terms(places), self._other_terms(places)):
             pairs = zip(posteriors, terms, strict=True)
-            odds = [posterior * np.exp(-term.clip(-50, 50)) for posterior, term in pairs]
-            found[subject] = question.effect(whole, blend([normalised(part) for part in odds]))
+            without = [softmax(np.log(posterior) - term) for posterior, term in pairs]
+            found[subject] = question.effect(whole, blend(without))
         return found
 
-    def _terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
-        """Each subject's term in each model's log odds, predicted without the event's own label."""
-        coordinates = self.regression.coordinates[places]
-        influence = self.smoother.influence(coordinates)
-        leverage = np.einsum("ij,ij->i", coordinates, influence).clip(max=0.99)
-        own_pulls = [
-            (model.targets[:, places] - (coordinates @ slopes).T)
-            * (self.labelled[places] / (1 - leverage))
-            for model, slopes in zip(self.models, self._slopes, strict=True)
-        ]
+    def _kernel_terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
+        """Each subject's term in each account's log odds, without the event's own label."""
+        coordinates, weights = self.regression.coordinates[places], self.observed.weights[places]
+        influence = self.smoother.influence(coordinates) * weights[:, None]
+        leverage = np.einsum("ij,ij->i", coordinates, influence).clip(TINY, 1 - NEGLIGIBLE)
+        doubted, pulls = 1 - self.observed.given[:, places], []
+        for account, slopes in zip(self.accounts, self._slopes, strict=True):
+            residuals = account.sharpness * account.targets[:, places] - (coordinates @ slopes).T
+            whole, ungrouped = (
+                (part[:, places] * doubted).sum(axis=0)
+                for part in (account.posterior, account.without_groups)
+            )
+            set_aside = account.set_aside[:, places] * (1 - ungrouped / whole).clip(0)
+            pulls.append(residuals / (1 - leverage) + set_aside / leverage)
         for subject, part in self.regression.by_subject(places).items():
+            # The event's own pull, and its look-alikes', come through a view as its leverage does.
             share = np.einsum("ij,ij->i", part, influence[:, 1:])
             terms = [
-                (part @ (slopes + model.correction)[1:]).T - share * own_pull
-                for model, slopes, own_pull in zip(
-                    self.models, self._slopes, own_pulls, strict=True
-                )
+                (part @ slopes[1:] + part[:, : len(a.correction)] @ a.correction).T - share * pull
+                for a, slopes, pull in zip(self.accounts, self._slopes, pulls, strict=True)
             ]
             yield subject, terms
+
+    def _other_terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
+        """Those of the imported models, and of the label's analyst and period."""
+        for at, (name, model) in enumerate(self.models.items()):
+            logits = model.logits[:, places]
+            yield MODEL + name, [account.model_weights[at] * logits for account in self.accounts]
+        given = self.observed.given[:, places]
+        for cause in self.accounts[0].factors:
+            yield cause, [-given * np.log(a.factors[cause][places]) for a in self.accounts]

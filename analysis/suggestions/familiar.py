@@ -4,12 +4,11 @@ import numpy as np
 from scipy.special import softmax
 
 from tremorlens.analysis.ranking.axes import Floats, Places
+from tremorlens.analysis.ranking.observed import BULK_WEIGHT
 from tremorlens.analysis.ranking.smoother import Smoother
 from tremorlens.analysis.suggestions.calibration import best_factor, calibrate
 from tremorlens.analysis.suggestions.lessons import Lessons
 
-# A label accepted in bulk mostly repeats what the model said, so it counts for this much.
-BULK_WEIGHT = 0.25
 # Confidence is calibrated on the latest labels, at most this many times classes.
 CALIBRATION_NUMBERS = 60_000
 # A held-out period has this many labels, and at most this share of them. The latest are used.

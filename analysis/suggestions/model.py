@@ -7,8 +7,9 @@ import numpy as np
 from tremorlens.analysis.parallel import one_blas_thread
 from tremorlens.analysis.ranking.axes import Floats, Places
 from tremorlens.analysis.ranking.evidence import Evidence
+from tremorlens.analysis.ranking.observed import BULK_WEIGHT
 from tremorlens.analysis.suggestions import unfamiliar
-from tremorlens.analysis.suggestions.familiar import BULK_WEIGHT, KernelModel
+from tremorlens.analysis.suggestions.familiar import KernelModel
 from tremorlens.analysis.suggestions.lessons import Lessons, shares_before
 from tremorlens.analysis.suggestions.novelty import Mask, far_from_labels, new_stations
 

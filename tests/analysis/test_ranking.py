@@ -94,22 +94,16 @@ def test_mixed_rates_lengths_and_many_channels_are_compared():
 def test_held_out_predictions_match_refitted_ridge_regression():
     rng = np.random.default_rng(0)
     points, targets = rng.normal(size=(40, 8)).astype(np.float32), rng.random((2, 40))
-    classes = np.r_[np.arange(36) % 2, [-1] * 4]
-    nearest = cdist(points, points).argsort(axis=1)[:, 1:6]
-    model = smoother.Smoother(points, np.arange(36))
-    alone, residuals = model.predict(targets)
-    sets = np.c_[np.arange(40), nearest]
-    apart = alone + (model.without_look_alikes(sets, classes) * residuals[:, sets]).sum(axis=2)
-
-    def refitted(row, left_out):
-        kept = np.setdiff1d(np.arange(36), left_out)
-        ridge = Ridge(smoother.RIDGE, fit_intercept=False).fit(points[kept], targets.T[kept])
-        return ridge.predict(points[[row]])[0]
-
+    weights = rng.choice([0.25, 1], 36).astype(np.float32)
+    model = smoother.Smoother(points, np.arange(36), weights)
+    alone = model.predict(targets)[0]
+    shares = model.shares(np.arange(36), np.tile(np.arange(40), (36, 1))) * (1 - np.eye(36, 40))
+    np.testing.assert_allclose(targets @ shares.T, alone[:, :36], atol=1e-3)
     for row in range(40):
-        kin = nearest[row][classes[nearest[row]] == classes[row]]
-        np.testing.assert_allclose(alone[:, row], refitted(row, [row]), atol=1e-3)
-        np.testing.assert_allclose(apart[:, row], refitted(row, [row, *kin]), atol=1e-3)
+        kept = np.setdiff1d(np.arange(36), row)
+        ridge = Ridge(smoother.RIDGE, fit_intercept=False)
+        ridge.fit(points[kept], targets.T[kept], weights[kept])
+        np.testing.assert_allclose(alone[:, row], ridge.predict(points[[row]])[0], atol=1e-3)
 
 
 def test_a_few_decisions_expose_a_group_that_agrees_with_itself():

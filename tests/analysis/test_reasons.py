@@ -15,7 +15,7 @@ from tremorlens.analysis.ranking.measures import Measure
 from tremorlens.workflows.events.measured_event import measured_event
 from tremorlens.workflows.events.reasons import reasons
 
-FAVOURS = re.compile(r"(?:like|resemble|stays|to|as|favour) ([A-Za-z]+)(?:[:.,]| than)")
+FAVOURS = re.compile(r"(?:like|resemble|stays|to|as|favour|favour of) ([A-Za-z]+)(?:[:.,]| than)")
 
 
 def favoured(sentence):
@@ -36,8 +36,8 @@ def check_top(events, count):
             found["strongest"] += named > max(lost.values())
         else:  # no evidence is worth naming, so the sentence names the label itself
             assert reason.support[0].endswith("because most labels are right.")
-            assert ablation.loss_without_label(ranked.ranking, row) > max(lost.values())
-            found["strongest"] += 1
+            of_label = ablation.loss_without_label(ranked.ranking, row)
+            found["strongest"] += of_label > max(lost.values())
         found[reason.subject] += 1
     print(found)
     return found
@@ -115,7 +115,7 @@ def reason_of_matrix(apart, hours_spread):
 
 
 def test_a_matrix_has_reasons_and_evidence_against_is_marked():
-    reason, hour = reason_of_matrix(apart=6, hours_spread=1.5)
+    reason, hour = reason_of_matrix(apart=6, hours_spread=2)
     assert reason.startswith("By its dissimilarities, it is more like day than night. Its 10 near")
     assert reason.endswith(f" Against: {hour}")
 

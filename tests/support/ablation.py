@@ -7,8 +7,9 @@ import numpy as np
 
 from tremorlens.analysis.parallel import one_blas_thread
 from tremorlens.analysis.ranking import FittedKernel, Ranker, fit_kernel
+from tremorlens.analysis.ranking.confusion import Circumstances
 from tremorlens.analysis.ranking.groups import GroupScan
-from tremorlens.analysis.ranking.smoother import Smoother
+from tremorlens.analysis.ranking.regression import teaching_sample
 from tremorlens.analysis.ranking.votes import ClusterVotes
 
 
@@ -17,27 +18,32 @@ class Ablation:
 
     def __init__(self, ranking):
         self.evidence, self.labels = ranking.evidence, ranking.labels
+        self.causes = list(ranking.workings.accounts[0].factors)
         self.fitted = self.evidence.fitted
-        self.at_fit = self.labels.given[self.fitted.rows]
+        self.at_fit = teaching_sample(self.labels.given[self.fitted.rows])
         self.kernel = fit_kernel(self.evidence, self.at_fit)
         self.whole = Ranker(self.evidence, kernel_for=lambda _: self.kernel)
 
     def _with_coordinates(self, place, values):
         coordinates = self.kernel.coordinates.copy()
         coordinates[place, 1:] = values
-        smoother = Smoother(coordinates, np.flatnonzero(self.at_fit >= 0))
-        sets = np.c_[np.arange(len(coordinates)), self.fitted.nearest]
-        weights = smoother.without_look_alikes(sets, self.at_fit)
-        kernel = FittedKernel(self.kernel.blend, coordinates, weights)
+        kernel = FittedKernel(self.kernel.blend, coordinates)
         return Ranker(self.evidence, kernel_for=lambda _: kernel).rank(self.labels)
 
     def _without_group(self, place):
-        def scan(*arguments, whole=GroupScan.scan):
-            found = whole(*arguments)
-            found.rates[:, place] = 0
-            return found
+        def scan(own, *arguments, whole=GroupScan.scan):
+            return [part * (own.places != place) for part in whole(own, *arguments)]
 
         with patch.object(GroupScan, "scan", scan):
+            return self.whole.rank(self.labels)
+
+    def _without_cause(self, place, cause):
+        def confusion(*arguments, whole=Circumstances.confusion):
+            found = whole(*arguments)
+            found.factors[cause][place] = 1
+            return found
+
+        with patch.object(Circumstances, "confusion", confusion):
             return self.whole.rank(self.labels)
 
     def _without_votes(self, place):
@@ -68,6 +74,12 @@ class Ablation:
         if len(self.kernel.blend.columns.kept):
             subject = "features" if self.evidence.basis.feature_scales else "columns"
             found[subject] = self._with_coordinates(place, embedding @ matrix)
+        for cause in self.causes:
+            found[cause] = self._without_cause(place, cause)
+        for name, table in labels.predictions.items():
+            blank = np.where(np.arange(len(table))[:, None] == row, np.nan, table)
+            others = replace(labels, predictions={**labels.predictions, name: blank})
+            found[f"model {name}"] = self.whole.rank(others)
         if labels.reviewed.any():
             unreviewed = replace(labels, current=labels.given, reviewed=labels.reviewed & False)
             found["decisions"] = self.whole.rank(unreviewed)

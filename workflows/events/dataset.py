@@ -150,7 +150,7 @@ class EventsDataset(Dataset):
     def ranking(self) -> "LiveRanking":
         from tremorlens.workflows.events.ranking import LiveRanking
 
-        return LiveRanking(self._rankings, self.state)
+        return LiveRanking(self._rankings, self.state, self.predictions)
 
     def prepare(self, method: str = "learning") -> None:
         """Compare and rank the events now, if that is not cached. Everything after it is quick."""

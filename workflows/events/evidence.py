@@ -124,7 +124,7 @@ def channel_code(channel: str) -> int:
     return zlib.crc32(channel.encode())
 
 
-def _traces(stored: StoredEvents) -> Traces:
+def traces_of(stored: StoredEvents) -> Traces:
     waveforms = stored.waveforms
     assert waveforms is not None
     which, channels = pd.factorize(waveforms.channels)
@@ -155,7 +155,7 @@ def _fit(step: _Step) -> Evidence:
         return ranking.from_dissimilarities(stored.dissimilarities, times, columns, usable)
     if stored.features is not None:
         return ranking.from_features(stored.features, times, columns, usable)
-    return ranking.from_waveforms(_traces(stored), times, columns)
+    return ranking.from_waveforms(traces_of(stored), times, columns, stored.embeddings)
 
 
 @result(version=VERSION, inputs=no_inputs, slow=True, lasting=True)
@@ -172,7 +172,8 @@ def _addition(step: _Step) -> Addition | None:
     if stored.features is not None:
         described = ranking.describe_features(fit, stored.features[rows], rows, times, columns)
     else:
-        described = ranking.describe_waveforms(fit, _traces(stored), rows, times, columns)
+        beside = None if stored.embeddings is None else stored.embeddings[rows]
+        described = ranking.describe_waveforms(fit, traces_of(stored), rows, times, columns, beside)
     return ranking.place(fit, earlier, described) if described else None
 
 

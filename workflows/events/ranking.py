@@ -3,15 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from tremorlens.analysis import ranking as rankers
 from tremorlens.analysis.ranking import Evidence, Labels, Ranker
 from tremorlens.data.errors import InputError
 from tremorlens.data.events.stored import StoredEvents
+from tremorlens.workflows.core.classes import Classes
+from tremorlens.workflows.core.predictions import Predictions
 from tremorlens.workflows.events.evidence import NO_SIGNALS, EvidenceSource, has_signals
 from tremorlens.workflows.events.ranked import RankedLabels
-from tremorlens.workflows.events.state import LabelState
+from tremorlens.workflows.events.state import NO_LABEL, LabelState
 
 # Slow re-ranks one after another would take the processor from the browser. So after a slow one,
 # Review's lists keep their order for REST times as long as it took.
@@ -36,13 +42,44 @@ class Rankings:
         self.latest: dict[str, RankedLabels] = {}
         self.lock = threading.Lock()
         self.rests_until = 0.0
+        self._tables: tuple[object, dict[str, np.ndarray]] = None, {}
+
+    @cached_property
+    def analysts(self) -> np.ndarray | None:
+        """A code for each event's analyst, or -1. None if the catalogue does not name several."""
+        stored = self.source.stored
+        if "analyst" not in stored.roles:
+            return None
+        names = stored.table[stored.roles["analyst"]].str.strip().str.casefold()
+        codes = pd.factorize(names.mask(names == ""))[0]
+        return codes if codes.max(initial=0) else None
+
+    def tables(self, models: dict[str, Predictions], classes: Classes) -> dict[str, np.ndarray]:
+        """The imported models' probabilities: the same object until they or the classes change.
+
+        A model that was trained here knows only what the ranking knows, and is left out.
+        """
+        imported = [model for model in models.values() if model.trained is None]
+        key = [(model.number, classes) for model in imported]
+        if key != self._tables[0]:
+            tables = {
+                model.name: np.where(model.knows(classes), model.for_classes(classes), np.nan)
+                for model in imported
+            }
+            self._tables = key, tables
+        return self._tables[1]
 
 
 class LiveRanking:
     """Keeps one data set's ranking up to date with its decisions."""
 
-    def __init__(self, kept: Rankings, state: Callable[[], LabelState]) -> None:
-        self._kept, self._state = kept, state
+    def __init__(
+        self,
+        kept: Rankings,
+        state: Callable[[], LabelState],
+        models: Callable[[], dict[str, Predictions]],
+    ) -> None:
+        self._kept, self._state, self._models = kept, state, models
         self.has_signals = kept.has_signals
 
     def evidence(self) -> Evidence:
@@ -65,11 +102,20 @@ class LiveRanking:
         with kept.lock:
             # Read inside the lock: callers that queued up behind one re-rank share the next.
             state, latest = self._state(), kept.latest.get(method)
-            if latest is None or latest.state is not state:
+            tables = kept.tables(self._models(), state.classes)
+            used = latest.ranking.labels.predictions if latest and latest.ranking else None
+            if latest is None or latest.state is not state or used is not tables:
                 if method not in kept.rankers:
                     kept.rankers[method] = Ranker(evidence, method, kept.source.kernel)
-                classes, at_fit = state.classes, kept.source.labels_at_fit(state.classes)
-                labels = Labels(*state.teaching, len(classes), at_fit)
+                at_fit = kept.source.labels_at_fit(state.classes)
+                labels = Labels(
+                    *state.teaching,
+                    len(state.classes),
+                    at_fit=np.where(state.marked, NO_LABEL, at_fit),
+                    bulk=state.bulk,
+                    analysts=kept.analysts,
+                    predictions=tables,
+                )
                 start, is_first = time.monotonic(), latest is None
                 latest = RankedLabels(state, kept.rankers[method].rank(labels), threshold)
                 if (taken_s := time.monotonic() - start) > SLOW_RANKING_S and not is_first:

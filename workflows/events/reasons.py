@@ -70,7 +70,7 @@ def _catalogue_numbers(dataset: EventsDataset) -> dict[str, np.ndarray]:
 
 
 def _of_column(stored: StoredEvents, name: str, values: np.ndarray, column: int) -> Measure:
-    subject = "columns" if stored.features is None else "features"
+    subject = "columns" if stored.features is None and stored.embeddings is None else "features"
     if name == stored.roles.get("depth"):  # it was converted, whatever unit the heading names
         return Measure("Depth", values, subject, "its depth is", "km", column=column)
     return Measure(name, values, subject, f"{name} is", column=column)
@@ -85,9 +85,10 @@ def measures_of(dataset: EventsDataset) -> Measures:
     if not dataset.ranking.has_signals:
         return measures
     evidence = dataset.ranking.evidence()
-    if stored.features is not None and evidence.basis:
-        for position in map(int, evidence.basis.feature_scales):
-            columns.append((stored.feature_names[position], stored.features[:, position]))
+    table = stored.embeddings if stored.features is None else stored.features
+    names = stored.embedding_names if stored.features is None else stored.feature_names
+    if table is not None and evidence.basis:
+        columns = [(names[at], table[:, at]) for at in map(int, evidence.basis.feature_scales)]
     for name in evidence.fitted.column_names:
         columns.append((name, _catalogue_numbers(dataset).get(name, np.full(len(stored), np.nan))))
     tabled = [_of_column(stored, name, values, at) for at, (name, values) in enumerate(columns)]

@@ -12,7 +12,7 @@ import numpy as np
 from tremorlens.data.events.segment import EventSegment, Rows
 from tremorlens.data.events.stored import StoredEvents
 
-VERSION = 1
+VERSION = 2
 # A fit to fewer events than this takes about a second, so it is made again after any change.
 FEWEST_KEPT = 1000
 # Any other is kept until this share of its events has been added, revised, relabelled or removed,
@@ -43,10 +43,11 @@ def _usable_traces(segment: EventSegment) -> _Traces:
 
 
 def rows_to_describe(stored: StoredEvents, position: int) -> Rows:
-    """The events that a segment adds, revises, gives a signal or brings back."""
+    """The events that a segment adds, revises, gives a signal or an embedding, or brings back."""
     segment = stored.segments[position]
     added = np.arange(stored.segments[position - 1].size if position else 0, segment.size)
-    return np.unique(np.r_[added, segment.revised, segment.signal_rows, segment.restored])
+    embedded = segment.array("embedded_rows") if segment.embedding_names else added
+    return np.unique(np.r_[added, segment.revised, segment.signal_rows, segment.restored, embedded])
 
 
 def fitted_segments(stored: StoredEvents) -> list[int]:
@@ -58,6 +59,7 @@ def fitted_segments(stored: StoredEvents) -> list[int]:
     traces_of: Counter[Channel] = Counter()
     familiar: set[Channel] = set()
     fits: list[int] = []
+    embedded: list[str] = []
     fitted = changed = unfamiliar = 0
     for position, segment in enumerate(stored.segments):
         usable[segment.rows] = segment.problems == ""
@@ -67,8 +69,10 @@ def fitted_segments(stored: StoredEvents) -> list[int]:
         traces_of.update(channels)
         known = {row for row, channel in zip(rows, channels, strict=True) if channel in familiar}
         unfamiliar += len(set(rows) - known)
+        earlier, embedded = embedded, segment.embedding_names or embedded
         if (
             not fits
+            or embedded != earlier
             or changed > (MOST_CHANGED * fitted if fitted >= FEWEST_KEPT else 0)
             or unfamiliar > MOST_UNFAMILIAR * fitted
             or position - fits[-1] > MOST_IMPORTS

@@ -161,7 +161,7 @@ class LabelState:
 
     @cached_property
     def teaching(self) -> Teaching:
-        """A bulk label teaches like an imported one. A marked event teaches nothing."""
+        """A marked event teaches nothing. A model gives less weight to the ``bulk`` labels."""
         given, current = (
             np.where(self.marked, NO_LABEL, own) for own in (self.given, self.current)
         )
