@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tremorlens.data.errors import DamageError
+from tremorlens.data.errors import DamageError, InputError
 
 HEADER = re.compile(
     rb"""\{\s*['"]descr['"]:\s*['"](?P<dtype>[<>|=]?[biufcmMSU]\d+(\[\w+\])?)['"],"""
@@ -47,6 +47,17 @@ def map_array(path: Path, *, writable: bool = False) -> NDArray[Any]:
             order="F" if header["fortran"] == b"True" else "C",
         )
     return np.asarray(mapped)
+
+
+def map_numbers(path: Path) -> NDArray[Any]:
+    """Map an array of numbers that a user gave. Raises InputError for any other file."""
+    try:
+        array = map_array(path)
+    except (OSError, ValueError, OverflowError) as error:
+        raise InputError(f"{path.name} is not a NumPy array of numbers.") from error
+    if array.dtype.kind not in "fiu":
+        raise InputError(f"{path.name} is not a NumPy array of numbers.")
+    return array
 
 
 def load_array(path: Path, *, writable: bool = False) -> NDArray[Any]:

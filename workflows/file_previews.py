@@ -24,7 +24,8 @@ from tremorlens.data.series.channels import read_channels
 from tremorlens.data.series.reading import INTERVAL_ROLES, MEASUREMENT_ROLES
 from tremorlens.data.tables import TIME_ROLES, Table, format_times
 from tremorlens.data.tables.understood import FIRST_ROWS
-from tremorlens.workflows.classifiers.importing import Labelled, key_roles, read_predictions
+from tremorlens.workflows.classifiers.importing import key_roles, read_predictions
+from tremorlens.workflows.classifiers.study import Labelled
 from tremorlens.workflows.core.file_preview import (
     TIME_PARTS,
     FilePreview,

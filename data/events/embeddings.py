@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tremorlens.data.arrays import map_array
+from tremorlens.data.arrays import map_numbers
 from tremorlens.data.errors import InputError
 from tremorlens.data.events.catalogue import Layout
 from tremorlens.data.events.id_column import id_column, read_ids
@@ -67,12 +67,7 @@ def is_array(path: Path) -> bool:
 
 
 def _read_array(path: Path, update: Update, report: ImportReport) -> Embeddings:
-    try:
-        array = map_array(path)
-    except (OSError, ValueError, OverflowError) as error:
-        raise InputError(f"{path.name} is not a NumPy array of numbers.") from error
-    if array.dtype.kind not in "fiu":
-        raise InputError(f"{path.name} is not a NumPy array of numbers.")
+    array = map_numbers(path)
     rows = update.catalogue[1]
     if update.copy is not None and array.shape[:1] == update.rows.shape:
         rows = update.rows

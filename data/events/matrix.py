@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tremorlens.data.arrays import map_array
+from tremorlens.data.arrays import map_numbers
 from tremorlens.data.errors import InputError
 from tremorlens.data.report import ImportReport
 from tremorlens.data.tables.layout import is_value
@@ -84,12 +84,7 @@ def _wrong_size(name: str, shape: str, size: int) -> InputError:
 def _read_array(path: Path, size: int) -> Matrix:
     from scipy.spatial.distance import squareform
 
-    try:
-        array = map_array(path)
-    except (OSError, ValueError, OverflowError) as error:
-        raise InputError(f"{path.name} is not a NumPy array of numbers.") from error
-    if array.dtype.kind not in "fiu":
-        raise InputError(f"{path.name} is not a NumPy array of numbers.")
+    array = map_numbers(path)
     if array.shape == (math.comb(size, 2),):
         return squareform(np.array(array, dtype=np.float32), checks=False)
     if array.shape != (size, size):

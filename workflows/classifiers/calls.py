@@ -16,7 +16,7 @@ from tremorlens.data.errors import InputError
 from tremorlens.data.store.records import Decision, Operation, as_one_step
 from tremorlens.data.text import listing
 from tremorlens.workflows.classifiers.scoring import as_decimals
-from tremorlens.workflows.classifiers.training import Labelled
+from tremorlens.workflows.classifiers.study import Labelled
 from tremorlens.workflows.core.access import acting_name
 from tremorlens.workflows.core.keys import digest
 from tremorlens.workflows.events.dataset import EventsDataset

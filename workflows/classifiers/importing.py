@@ -27,6 +27,7 @@ from tremorlens.data.tables import TIME_ROLES, Table, check_roles, read_table, r
 from tremorlens.data.tables.time_roles import time_roles, with_time
 from tremorlens.data.tables.times import dated_rows, parse_times
 from tremorlens.data.text import counted, listing
+from tremorlens.workflows.classifiers.study import Labelled
 from tremorlens.workflows.core.folder import ProjectFolder
 from tremorlens.workflows.core.pending import ImportCounts, ImportPreview, PendingImport
 from tremorlens.workflows.core.plans import with_plans_of
@@ -35,7 +36,6 @@ from tremorlens.workflows.core.settings import Setting
 from tremorlens.workflows.events.dataset import EventsDataset
 from tremorlens.workflows.series.dataset import SeriesDataset
 
-Labelled = EventsDataset | SeriesDataset
 LABELLED_KINDS = ("events", "series")
 
 

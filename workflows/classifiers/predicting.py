@@ -14,9 +14,8 @@ from tremorlens.data.series.grid import stamp
 from tremorlens.data.text import counted, listing
 from tremorlens.workflows.classifiers.added import check_estimator
 from tremorlens.workflows.classifiers.calls import CalledClass, Calls
-from tremorlens.workflows.classifiers.study import Study, kept_models
+from tremorlens.workflows.classifiers.study import Labelled, Study, kept_models
 from tremorlens.workflows.classifiers.training import (
-    Labelled,
     NewScores,
     Split,
     new_scores,

@@ -41,6 +41,7 @@ VERSION = 5
 BUILT_IN_NAMES = frozenset([*MODELS, *EVENT_MODELS])
 IMPORTED = "imported"
 """The feature set of predictions that were made elsewhere."""
+Labelled = EventsDataset | SeriesDataset
 Key = tuple[str, str]
 """A model and its feature set. The history model brings its own, as an added model does."""
 Trained = tuple[tuple[str, ...], Scores]
@@ -89,7 +90,7 @@ class Study(ABC):
     A saved version never uses results for other labels than its own.
     """
 
-    dataset: EventsDataset | SeriesDataset
+    dataset: Labelled
     state: LabelState | SeriesState
     settings: ClassifierSettings
     allow_stale: bool = field(default=False, kw_only=True)
@@ -304,7 +305,7 @@ class Study(ABC):
         return Run(*key, table, np.arange(len(classes)), len(classes), name, False, self.cache)
 
 
-def kept_models(dataset: EventsDataset | SeriesDataset) -> dict[str, Predictions]:
+def kept_models(dataset: Labelled) -> dict[str, Predictions]:
     """The data set's predictions, by names that no built-in model has."""
     return {
         f"{name} ({IMPORTED})" if name.casefold() in BUILT_IN_NAMES else name: model

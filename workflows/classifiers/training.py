@@ -14,7 +14,7 @@ from tremorlens.data.text import listing
 from tremorlens.workflows.classifiers.event_columns import event_columns
 from tremorlens.workflows.classifiers.event_study import EventStudy
 from tremorlens.workflows.classifiers.series_study import SeriesStudy, station_order
-from tremorlens.workflows.classifiers.study import VERSION, Study
+from tremorlens.workflows.classifiers.study import VERSION, Labelled, Study
 from tremorlens.workflows.core.progress import report_progress
 from tremorlens.workflows.core.results import result
 from tremorlens.workflows.events.dataset import EventsDataset
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from tremorlens.analysis.classifiers.history_features import Scales
     from tremorlens.analysis.classifiers.supervised import Model
 
-Labelled = EventsDataset | SeriesDataset
 # A column has shifted if most of its new values lie beyond these quantiles of the training values.
 USUAL_RANGE = (0.01, 0.99)
 FEWEST_FOR_A_SHIFT = 20
