@@ -168,7 +168,7 @@ def _change(
     for station, usual in others:
         during = station[span][station[span] > 0]
         if 2 * len(during) >= span.stop - span.start:
-            earlier = station[before][station[before] > 0] if before else []
+            earlier = station[before][station[before] > 0] if before else np.empty(0)
             ratios.append(during.mean() / (np.median(earlier) if len(earlier) else usual))
     return ratios
 

@@ -82,5 +82,5 @@ def _unpack(records: NDArray[np.uint32], packing: NDArray[Any], samples: NDArray
             own_samples[at] = level
         if np.int32(level) != np.int32(record[start + 2]):
             return False
-        done += size
+        done += int(size)
     return done == len(samples)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tremorlens.analysis.errors import AnalysisError
 from tremorlens.analysis.series import DAY_S, UNLABELLED
@@ -51,7 +51,7 @@ def disagreeing_windows(dataset: SeriesDataset) -> list[Disagreement]:
     """Find them among days and episodes under the default options. The clearest come first."""
     found: dict[tuple[int, int], Disagreement] = {}
     is_long = len(dataset.times) * dataset.step_s > MANY_DAYS * DAY_S
-    options = {"points": POINTS_IF_MANY} if is_long else {}
+    options: dict[str, Any] = {"points": POINTS_IF_MANY} if is_long else {}
     for window in (None, EPISODES) if len(dataset.classes()) else ():
         with suppress(AnalysisError):  # too few windows, or too many: nothing to say
             for span in disagreements(find_patterns(dataset, window=window, **options)):

@@ -14,7 +14,7 @@ import { iso } from "./times.js";
 
 const CLICK_PX = 4;
 const URL_DELAY_MS = 150;
-const READOUT_PX = 240;
+const READOUT_PX = 280;
 
 /** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
