@@ -21,9 +21,9 @@ VISIT = """async (address) => {
     const frame = () => new Promise(requestAnimationFrame), start = performance.now();
     const loading = () => document.querySelector(
         'body.loading, .event[data-state=waiting], .timeline-plot:not([data-drawn*=Z])');
-    const undrawn = (bottom) => [...document.querySelectorAll('#page .figure-box')].some((box) =>
-        box.checkVisibility() && box.getBoundingClientRect().top < bottom
-        && !box.querySelector('.main-svg'));
+    const undrawn = (bottom) => [...document.querySelectorAll('#page :is(.dash-graph, .table-box)')]
+        .some((box) => box.checkVisibility() && box.getBoundingClientRect().top < bottom
+            && !box.querySelector('.main-svg, .ag-cell, .ag-overlay-no-rows-center'));
     async function lap(busy) {
         while (loading() || busy()) await frame();
         await frame();
