@@ -1,10 +1,19 @@
-// Dash would draw all of a page's figures before the browser paints any of it. So the page arrives
-// with an empty place for each figure, and they are put in one by one, those in view first.
+// Dash would draw all of a page's figures and tables before the browser paints any of it. So the
+// page arrives with an empty place for each, and they are put in one by one, those in view first.
 import { html, plotlyLoaded } from "../lib/dash.js";
 import { on } from "../lib/dom.js";
 import { painted } from "../lib/timing.js";
 
 /** @typedef {{ place: string, graph: DashComponent }} Turn */
+
+/**
+ * The components that wait, and what each puts on the page.
+ * @type {Record<string, string | undefined>}
+ */
+const DRAWN_AS = { Graph: ".js-plotly-plot", AgGrid: ".ag-root" };
+/** As in components/tables.py. */
+const HEADER_PX = 32;
+const ROW_PX = 28;
 
 /** @type {Turn[]} */
 let waiting = [];
@@ -20,10 +29,13 @@ const isComponent = (node) => typeof node === "object" && node !== null && "prop
  * What stands in a graph's place. A Store takes its id, so that callbacks can already address it.
  * @param {DashComponent} graph
  */
-function standIn({ namespace, props }) {
-  const space = html("Div", { className: "dash-graph", style: props.style });
+function standIn({ props }) {
+  const style = { .../** @type {{ height?: unknown }} */ (props.style) };
+  if (Array.isArray(props.rowData)) style.height ??= HEADER_PX + ROW_PX * props.rowData.length;
+  const space = html("Div", { className: "dash-graph", style });
   if (!props.id) return [space];
-  return [{ namespace, type: "Store", props: { id: props.id, figure: props.figure } }, space];
+  const store = { id: props.id, figure: props.figure };
+  return [{ namespace: "dash_core_components", type: "Store", props: store }, space];
 }
 
 /**
@@ -40,12 +52,13 @@ export function holdFigures(content, isRedraw, section = "") {
   const visit = (node) => {
     if (Array.isArray(node)) return node.map(visit);
     if (!isComponent(node)) return node;
-    if (node.type !== "Graph") {
+    const drawn = DRAWN_AS[node.type];
+    if (!drawn) {
       const { children } = node.props;
       return children ? { ...node, props: { ...node.props, children: visit(children) } } : node;
     }
     const place = `figure-place-${section}${count++}`;
-    const stays = isRedraw && document.querySelector(`#${place} .js-plotly-plot`);
+    const stays = isRedraw && document.querySelector(`#${place} ${drawn}`);
     if (!stays) waiting.push({ place, graph: node });
     const children = stays ? [node] : standIn(node);
     return html("Div", { id: place, className: "figure-place", children });
@@ -64,7 +77,8 @@ function draw({ place, graph }) {
   if (!document.getElementById(place)) return; // a callback has replaced that part of the page
   // A callback may have changed the figure while it waited.
   const latest = graph.props.id ? dash_component_api.getLayout(graph.props.id) : graph;
-  const props = { ...graph.props, figure: latest?.props.figure };
+  const figure = latest?.props.figure;
+  const props = figure ? { ...graph.props, figure } : graph.props;
   dash_clientside.set_props(place, { children: [{ ...graph, props }] });
 }
 
@@ -74,9 +88,9 @@ on("pointerover", ".sidebar nav", plotlyLoaded);
 export async function drawInTurns() {
   if (drawing || !waiting.length) return;
   drawing = true;
-  await plotlyLoaded();
   try {
     while (waiting.length) {
+      if (waiting.some(({ graph }) => graph.type === "Graph")) await plotlyLoaded();
       await painted();
       const next = Math.max(0, waiting.findIndex(isInView));
       waiting.splice(next, 1).forEach(draw);
