@@ -5,6 +5,7 @@ thread parses at the same moment. A lock would not help, since numba, ``inspect`
 parse too. So the header is matched as text.
 """
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -38,12 +39,16 @@ def map_array(path: Path, *, writable: bool = False) -> NDArray[Any]:
             dtype = np.dtype(header["dtype"].decode())
         except TypeError as error:
             raise ValueError(str(error)) from error
+        shape = tuple(map(int, re.findall(rb"\d+", header["shape"])))
+        # Windows would report a short file as a lack of memory.
+        if path.stat().st_size < file.tell() + math.prod(shape) * dtype.itemsize:
+            raise ValueError("it is cut short")
         mapped = np.memmap(
             file,
             dtype,
             mode="c" if writable else "r",
             offset=file.tell(),
-            shape=tuple(map(int, re.findall(rb"\d+", header["shape"]))),
+            shape=shape,
             order="F" if header["fortran"] == b"True" else "C",
         )
     return np.asarray(mapped)

@@ -61,7 +61,7 @@ def test_an_install_runs_the_main_job(source, tmp_path):
     run(command, "import", "events", "project", "table.csv", "--features")
     run(command, "flag", "project", "--out", "flags.csv")
     run(command, "relabel", "project", "decided.csv", "--reviewer", "first")
-    run(command, "export", "project", "--out", "out.csv")
+    run(python, "-m", "tremorlens", "export", "project", "--out", "out.csv")
     run(python, "-c", CHECK)
     assert len((tmp_path / "flags.csv").read_text().splitlines()) == 61
     assert ",LP," in (tmp_path / "out.csv").read_text().splitlines()[1]
