@@ -69,7 +69,7 @@ from tremorlens.analysis.ranking.stations import StationEffect, station_effect
 
 EVIDENCE_ALGORITHM_VERSION = 7
 PAPER_ALGORITHM_VERSION = 3
-RANKING_ALGORITHM_VERSION = 8
+RANKING_ALGORITHM_VERSION = 9
 
 __all__ = [
     "EVIDENCE_ALGORITHM_VERSION",

@@ -133,7 +133,9 @@ def choose_columns(table: Floats, labels: NDArray[np.integer]) -> ColumnChoice:
             return np.nan
         centred = _ranks(np.nan_to_num(column)) - 1 / 2
         between = (np.bincount(labels, centred) ** 2 / sizes.clip(1)).sum()
-        return between / (centred @ centred + TINY) + NEGLIGIBLE
+        # A share that chance could give is mostly taken away.
+        share, by_chance = between / (centred @ centred + TINY), len(sizes) / max(len(labels), 1)
+        return share**2 / (share + by_chance + TINY) + NEGLIGIBLE**2
 
     found = np.array(in_threads(relevance, table.T))
     kept = np.flatnonzero(~np.isnan(found))
@@ -161,6 +163,7 @@ def column_views(axes: Axes, table: Floats, choice: ColumnChoice, weight: float)
         # The limit of a forest of random splits, most of which are on the relevant columns.
         "laplacian": (lambda a, b: np.exp(-l1_between(stretched[a], stretched[b])), 2),
         "gaussian": (gaussian(axes.standardised("gaussian", scores)), 1),
+        "stretched": (gaussian(axes.standardised("stretched", stretched)), 2),
         "linear": (linear, 1),
     }
     total = sum(share for _, share in kernels.values())

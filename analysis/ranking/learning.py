@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tremorlens.analysis.ranking.axes import TINY, Floats
+from tremorlens.analysis.ranking.blend import NUMBERS
 from tremorlens.analysis.ranking.confusion import FIRMNESS, Circumstances, Confusion, usual_errors
 from tremorlens.analysis.ranking.contract import Labels
 from tremorlens.analysis.ranking.correction import Correction
@@ -53,6 +54,11 @@ class _Inputs:
     first_regression: Floats
     first_confusion: Confusion
     boost: Floats
+
+    @property
+    def rounds(self) -> int:
+        """One fewer in a large catalogue, where wrong labels mostly cancel in the regression."""
+        return ROUNDS - (self.smoother.whitened.size > 2 * NUMBERS)
 
     def stack(self, sharpness: float) -> Stack:
         weights = [sharpness, VOTE_WEIGHT, *(model.weight for model in self.models.values())]
@@ -120,7 +126,7 @@ class Learner:
         beliefs, regression = inputs.first_beliefs, inputs.first_regression
         confusion = inputs.first_confusion
         foreseen = []
-        for rounds_left in reversed(range(ROUNDS)):
+        for rounds_left in reversed(range(inputs.rounds)):
             predictors, likelihood = inputs.predictors(regression), confusion.likelihood(observed)
             stack = stack.improved(predictors, likelihood, observed)
             posterior = normalised(softmax(stack.logits(predictors)) * likelihood)
@@ -154,7 +160,7 @@ class Learner:
         confusion, places = inputs.first_confusion, self._groups.places
         removed = CAUTIOUS_SHARPNESS * LOOK_ALIKES_REMOVED
         foreseen = []
-        for rounds_left in reversed(range(ROUNDS)):
+        for rounds_left in reversed(range(inputs.rounds)):
             logits = stack.logits(inputs.predictors(regression * boost))
             likelihood = confusion.likelihood(observed)
             ungrouped = normalised(softmax(logits) * likelihood)
