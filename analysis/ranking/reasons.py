@@ -14,7 +14,8 @@ from tremorlens.analysis.ranking.statements import DECISIONS, Statements
 from tremorlens.analysis.ranking.votes import VOTING_NEIGHBOURS
 from tremorlens.analysis.ranking.workings import Question
 
-# The log odds that evidence needs in order to be named. Less is within the error of its estimate.
+# The log odds that evidence needs in order to be named. Half will do for the strongest; less than
+# that is within the error of its estimate.
 NOTABLE = 0.3
 SIGNAL_SUBJECTS = ("envelope", "spectrum", "clarity", "station", "features", "matrix")
 ROWS_PER_BATCH = 8192
@@ -126,7 +127,8 @@ class Explainer:
     ) -> Reason:
         vote = tallies[-1][1]
         subjects = sorted(effects, key=effects.__getitem__, reverse=True)
-        named = [subject for subject in subjects[:2] if effects[subject] >= NOTABLE]
+        needed = zip(subjects, (NOTABLE / 2, NOTABLE), strict=False)
+        named = [subject for subject, least in needed if effects[subject] >= least]
         support: list[str] = []
         for subject in named:
             support.append(statements.sentence(subject, event, 0, already_said="".join(support)))
