@@ -94,7 +94,7 @@ def main(project, first_seed):
         "As published",
         "Lowest AUC",
     ]
-    headings += ["As published", "Faults left out", "Sound samples left out, and in episodes"]
+    headings += ["As published", "Faults left out", "Sound ones, and those in episodes"]
     print_table(headings, [rows])
 
 

@@ -14,7 +14,7 @@ from tremorlens.analysis.series.episodes import cover, runs
 
 TREES, FEATURES_PER_SPLIT = 48, 5
 # A leaf holds as many ticks as an episode does, within these limits.
-LEAF_LIMITS = (2, 6)
+LEAF_LIMITS = (4, 6)
 # In episode lengths.
 MARGIN = 1.5
 # Background in the margin is certain if it is quieter than all but this share of the episodes.
