@@ -155,7 +155,7 @@ def _most_telling(table: Table, role: str, named: Mapping[str, list[str]]) -> st
     first = next(iter(named))
     equals = _EQUALLY_TELLING.get(first, {first})
     rivals = list(dict.fromkeys(c for key in named if key in equals for c in named[key]))
-    if len(rivals) == 1 or role in ("note", "analyst"):  # no result depends on those two
+    if len(rivals) == 1 or role in ("note", "analyst"):  # little depends on those two
         return rivals[0]
     rivals = [column for column in rivals if table.examples(column)] or rivals[:1]
     if all(np.array_equal(table.text(rivals[0]), table.text(other)) for other in rivals[1:]):
