@@ -65,6 +65,28 @@ def datasets(project):
         yield "Montserrat", project.import_series(tremor / "rsam.csv", labels=tremor / "labels.csv")
 
 
+def choices(page, address, axes):
+    page.goto(address)
+    settle(page)
+    seconds = []
+    for name in axes:
+        page.wait_for_timeout(300)  # as a person does, who looks at the result
+        seconds.append(page.evaluate(TIMED_CHOICE, name))
+    return seconds
+
+
+def measure(page, url, title, study):
+    y = study.usual_axes()[1]
+    axes = [name for name in study.axis_names() if name not in (y, "PC1")][:6]
+    address = f"{url}classifiers?tab=regions&dataset={study.dataset.name}&x=PC1&panel="
+    peer = "Seven plain models", best_of(1, lambda: plain_script(study, (axes[1], y)))[0]
+    for panel, models in ((study.plane_models[-1], "one model"), ("%20all", "all models")):
+        seconds = choices(page, address + panel, axes)
+        slowest = f"slowest of {len(seconds)}: {max(seconds) * 1000:,.0f} ms"
+        work = f"Regions for a new pair, {title}, {models} (median; {slowest})"
+        print_row(work, statistics.median(seconds), "0.5 s", *(peer if panel == "%20all" else ()))
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         studies = {title: own.study() for title, own in datasets(Project.open(Path(folder)))}
@@ -74,17 +96,7 @@ def main():
         with Server(folder) as server:
             page = new_page(browser)
             for title, study in studies.items():
-                page.goto(f"{server.url}classifiers?tab=regions&dataset={study.dataset.name}&x=PC1")
-                settle(page)
-                y = study.usual_axes()[1]
-                others = [name for name in study.axis_names() if name not in (y, "PC1")][:6]
-                seconds = [page.evaluate(TIMED_CHOICE, name) for name in others]
-                peer = best_of(
-                    1, lambda study=study, axes=(others[1], y): plain_script(study, axes)
-                )[0]
-                slowest = f"slowest of {len(seconds)}: {max(seconds) * 1000:,.0f} ms"
-                work = f"All decision regions for a new pair, {title} (median; {slowest})"
-                print_row(work, statistics.median(seconds), "0.5 s", "Seven plain models", peer)
+                measure(page, server.url, title, study)
 
 
 if __name__ == "__main__":

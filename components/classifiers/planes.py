@@ -118,7 +118,7 @@ def flagged_trace(x: Axis, y: Axis, rows: Array, size: float) -> Trace:
 
 def panel_grid(count: int) -> tuple[int, int]:
     """The rows and columns of so many panels."""
-    columns = 3 if count in (5, 6, 9) else min(count, 4)
+    columns = {5: 3, 6: 3, 9: 5, 10: 5}.get(count, min(count, 4))
     return -(-count // columns), columns
 
 
@@ -160,7 +160,7 @@ def regions_figure(
         for model, own in regions.items()
     }
     lines = 1 + max(title.count("<br>") for title in titles.values())
-    heading = lines * 0.11 / max(rows, 3)
+    heading = lines * 0.09 / max(rows, 2)
     first = next((own for own in regions.values() if isinstance(own, Region)), None)
     traces, notes, pictures, layout, named = [], [], [], {}, set()
     for number, (model, region) in enumerate(regions.items()):
@@ -171,7 +171,7 @@ def regions_figure(
         up = [1 - (row + 1) / rows, 1 - row / rows - heading]
         for letter, side, domain, is_outer, characters in (
             ("x", x, across, number + columns >= len(regions), PANEL_CHARACTERS // columns),
-            ("y", y, up, column == 0, PANEL_CHARACTERS // 2 // rows),
+            ("y", y, up, column == 0, PANEL_CHARACTERS // 3 // rows),
         ):
             layout[f"{letter}axis{name}"] = _axis(side, is_outer, characters) | {
                 "domain": domain,

@@ -59,7 +59,7 @@ def test_events_from_the_leaderboard_to_a_group_and_back(page, serve, tmp_path):
     lowest = page.evaluate("document.querySelector('.js-plotly-plot').layout.xaxis4.range[0]")
     assert lowest < -0.45
 
-    show(page, f"{url}?tab=regions&x=a&y={FEATURE}")
+    show(page, f"{url}?tab=regions&x=a&y={FEATURE}&panel=%20all")
     expect(page.locator("#regions image")).to_have_count(9)
     show(page, f"{url}?tab=regions&x=a&y=c&panel=svm")
     rings = page.locator("#regions .scatterlayer .trace").last.locator(".point")

@@ -156,6 +156,7 @@ def _table(ranked: pd.DataFrame) -> Any:
         name: narrow | {"minWidth": max(62, 20 + 7 * max(map(len, name.split())))}
         for name in shown.columns[2:]
     }
+    widths["Features"] = {"minWidth": 166, "maxWidth": 176}
     widths["Model"] = WRAPPING | {"minWidth": 110, "flex": 20}
     return table(shown, "leaderboard", formats, widths, max_rows=len(shown))
 

@@ -39,6 +39,7 @@ TITLE = "Decision regions"
 POINTS, WHOLE_CATALOGUE = 2000, 3600
 FEWEST_PER_CLASS = 20
 SHADINGS = {"sureness": "Shaded", "flat": "Flat"}
+ALL = " all"  # no model's name starts with a space
 ROW_PX = 180
 
 
@@ -62,12 +63,13 @@ def _models(study: Study) -> list[str]:
 
 
 def _panel(view: View[Labelled], study: Study) -> str:
-    """The model that is shown alone, or "" for all."""
-    return str(view.choice("panel", ["", *_models(study)]))
+    """Events open on one model, in a panel that is large enough to pick them from."""
+    usual = study.plane_models[-1] if isinstance(study, EventStudy) else ALL
+    return str(view.choice("panel", [ALL, *_models(study)], usual))
 
 
 def controls(view: View[Labelled], study: Study) -> list[Any]:
-    models = {"": "All, side by side"} | {model: model_title(model) for model in _models(study)}
+    models = {ALL: "All, side by side"} | {model: model_title(model) for model in _models(study)}
     return [
         field("Model", select(param("panel"), models, _panel(view, study))),
         *(
@@ -105,8 +107,8 @@ def _samples(study: Study, x: Axis, y: Axis, panels: int) -> tuple[list[Trace], 
 
 def content(view: View[Labelled], study: Study) -> Any:
     x, y = ready(_axes, view, study)
-    alone = _panel(view, study)
-    found = ready(planes.regions, study, x, y, [alone] if alone else _models(study))
+    panel = _panel(view, study)
+    found = ready(planes.regions, study, x, y, _models(study) if panel == ALL else [panel])
     drawn = {model: region for model, region in found.items() if isinstance(region, Region)}
     mappings = {
         model: study.mapping(model, region.levels)
