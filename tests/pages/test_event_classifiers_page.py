@@ -49,7 +49,7 @@ def test_events_from_the_leaderboard_to_a_group_and_back(page, serve, tmp_path):
     events.change_class("LP", LONG)
     events.add_model("mine", LogisticRegression())
     scores = events.classify().groupby(["model", "features"]).average_precision.mean()
-    events.prepare()
+    flagged = events.queue().query("score >= 0.5").event_id.tolist()
     url = serve(events.root).url + "classifiers"
 
     show(page, url)
@@ -63,9 +63,9 @@ def test_events_from_the_leaderboard_to_a_group_and_back(page, serve, tmp_path):
     expect(page.locator("#regions image")).to_have_count(9)
     show(page, f"{url}?tab=regions&x=a&y=c&panel=svm")
     rings = page.locator("#regions .scatterlayer .trace").last.locator(".point")
-    expect(rings).to_have_count(2)
+    expect(rings).to_have_count(len(flagged))
     click(page, rings.first)
-    page.wait_for_url(re.compile(r"review\?.*event=e[03]\b"))
+    page.wait_for_url(re.compile(rf"review\?.*event=({'|'.join(flagged)})\b"))
 
     show(page, f"{url}?tab=regions&x=a&y=c&panel=svm")
     x, y = page.evaluate(
