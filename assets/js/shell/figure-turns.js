@@ -10,7 +10,9 @@ import { painted } from "../lib/timing.js";
  * The components that wait, and what each puts on the page.
  * @type {Record<string, string | undefined>}
  */
-const DRAWN_AS = { Graph: ".js-plotly-plot", AgGrid: ".ag-root" };
+const DRAWN_AS = { Graph: ".js-plotly-plot", AgGrid: ".ag-root", Select: "select" };
+/** A shorter list is quick to draw. */
+const LONG_LIST = 1000;
 /** As in components/tables.py. */
 const HEADER_PX = 32;
 const ROW_PX = 28;
@@ -34,7 +36,7 @@ function standIn({ props }) {
   if (Array.isArray(props.rowData)) style.height ??= HEADER_PX + ROW_PX * props.rowData.length;
   const space = html("Div", { className: "dash-graph", style });
   if (!props.id) return [space];
-  const store = { id: props.id, figure: props.figure };
+  const store = { id: props.id, figure: props.figure, value: props.value };
   return [{ namespace: "dash_core_components", type: "Store", props: store }, space];
 }
 
@@ -53,7 +55,9 @@ export function holdFigures(content, isRedraw, section = "") {
     if (Array.isArray(node)) return node.map(visit);
     if (!isComponent(node)) return node;
     const drawn = DRAWN_AS[node.type];
-    if (!drawn) {
+    const { options } = node.props;
+    const isLong = Array.isArray(options) && options.length >= LONG_LIST;
+    if (!drawn || (node.type === "Select" && !isLong)) {
       const { children } = node.props;
       return children ? { ...node, props: { ...node.props, children: visit(children) } } : node;
     }
