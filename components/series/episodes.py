@@ -80,7 +80,7 @@ def multiples_figure(panels: Sequence[Panel], legend: Legend) -> go.Figure:
             "zeroline": False,
             "showgrid": False,
             "range": [panel.hours(edge) for edge in window.span_ns],
-            "showticklabels": last_row,
+            "ticksuffix": " h",
             "title": {"text": X_TITLE if last_row else ""},
             "matches": "x" if number else None,
         }

@@ -170,7 +170,7 @@ def layout(view: View[Events]) -> list[Any]:
             ranking_settings(query, redraw=True),
         ),
         stats(
-            stat(f"{state.opened.sum():,}", "Reviewed", f"of {len(dataset):,} events"),
+            stat(f"{state.opened.sum():,}", "Reviewed", f"of {counted(len(dataset), 'event')}"),
             stat(f"{found[-1]:,}", "Wrong labels found", pace),
             _adopted(state) if len(dataset.segments) > 1 or state.adopted.any() else None,
             stat(
