@@ -133,5 +133,6 @@ def settle(page):
         """() => document.querySelector('#page > *') && !document.body.matches('.loading')
             && !document.querySelector('[data-job], [data-dash-is-loading=true]')
             && [...document.querySelectorAll('#page .dash-graph')]
-                .every((graph) => graph.querySelector('.main-svg'))"""
+                .every((graph) => graph.querySelector('.main-svg'))
+            && !document.querySelector('#page .table-box:not(:has(.ag-root))')"""
     )

@@ -107,7 +107,7 @@ whenAdded("[data-figure-size]", showWidth);
 function openSizeDialog(buttons) {
   const limits = { type: "number", min: LEAST_MM, max: MOST_MM, class: "form-control" };
   const width = el("input", { ...limits, value: chosenWidth() });
-  const height = el("input", { ...limits, placeholder: "Automatic" });
+  const height = el("input", { ...limits, placeholder: "Auto" });
   const preview = el("div", { class: "paper-preview" });
   const facts = el("p", { class: "soft", role: "status" });
   /** @type {Promise<Sheet>} */

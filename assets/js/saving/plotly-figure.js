@@ -51,6 +51,14 @@ export function plotlyFigure(plot) {
       const options = { ...size, format: "svg", imageDataOnly: true };
       const markup = await Plotly.toImage({ data, layout: plain }, options);
       const root = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+      // A heatmap's cells would blur into each other.
+      for (const cells of root.querySelectorAll(".hm image")) {
+        cells.setAttribute(
+          "style",
+          `opacity:${/** @type {SVGElement} */ (cells).style.opacity || 1}`,
+        );
+        cells.setAttribute("image-rendering", "optimizeSpeed");
+      }
       return { root, key, margins: { top: margin.t ?? 0, bottom: margin.b ?? 0 } };
     },
   };
