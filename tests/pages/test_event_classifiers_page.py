@@ -68,6 +68,7 @@ def test_events_from_the_leaderboard_to_a_group_and_back(page, serve, tmp_path):
     page.wait_for_url(re.compile(rf"review\?.*event=({'|'.join(flagged)})\b"))
 
     show(page, f"{url}?tab=regions&x=a&y=c&panel=svm")
+    page.locator("#regions .xtitle").scroll_into_view_if_needed()
     x, y = page.evaluate(
         """() => { const plot = document.querySelector('#regions .js-plotly-plot');
         const {xaxis, yaxis} = plot._fullLayout, frame = plot.getBoundingClientRect();
