@@ -9,7 +9,6 @@ Results are kept in the temporary folder until the ranking's code changes, so a 
 import argparse
 import warnings
 from contextlib import ExitStack
-from functools import cache
 from unittest.mock import patch
 
 import joblib
@@ -19,14 +18,14 @@ from effort_peers import kept, opened_in_vain
 from effort_rows import rows
 from timing import ROOT
 
-from tremorlens.analysis.ranking import Labels, Ranker, blend, fit_kernel
+from tremorlens.analysis.ranking import Labels, Ranker, fit_kernel
 from tremorlens.analysis.ranking.confusion import Confusion, error_table
 
 DEFAULT = "The whole model"
 VARIANTS = {
     DEFAULT: {},
+    "One round": {"learning.ROUNDS": 1},
     "No groups": {"groups.EXPECTED_GROUPS": 0},
-    "Members of a group judged with their look-alikes": {"learning.LOOK_ALIKES_REMOVED": 0},
     "No boost": {"learning._boost": lambda *_: 1},
     "No correction by reviewed events": {"correction.Correction.applied": lambda _, p: (p, p[:0])},
     "No analyst or period": {
@@ -38,11 +37,9 @@ VARIANTS = {
     "Changed labels do not discredit others": {
         "observed.Observed.first_beliefs": lambda seen: seen.current
     },
-    "One round": {"learning.ROUNDS": 1},
     "No votes of the clusterings": {"learning.VOTE_WEIGHT": 1e-6},
-    "Ridge 1": {"smoother.RIDGE": 1.0, "correction.RIDGE": 1.0},
     "Cautious sharpness 3.5": {"learning.CAUTIOUS_SHARPNESS": 3.5},
-    "Fixed weights of the views": {"blend.WEIGHT_ROUNDS": 0},
+    "Ridge 1": {"smoother.RIDGE": 1.0, "correction.RIDGE": 1.0},
 }
 CODE = joblib.hash([path.read_text() for path in sorted(ROOT.glob("analysis/ranking/*.py"))])
 BINS = (0, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
@@ -54,7 +51,7 @@ def review(row, given, analysts):
     evidence, truth, seen = row.data.evidence, row.data.truth, []
 
     def kernel_for(labels):
-        key = row.name, labels.tobytes(), blend.WEIGHT_ROUNDS
+        key = row.name, labels.tobytes()
         if key not in _kernels:
             _kernels[key] = fit_kernel(evidence, labels)
         return _kernels[key]
@@ -80,19 +77,11 @@ def measure(row, variant, key):
     return np.mean(efforts), np.concatenate(seen)
 
 
-@cache
-def suite(seeds, only):
-    return [(row, *row.peer()) for row in rows(seeds, only)]
-
-
-def results(variant, seeds, only):
-    """A ratio adds 1 to both efforts, since either can be 0."""
-    lines = []
-    for row, peer, theirs in suite(seeds, only):
-        ours, seen = measure(row, variant, (CODE, row.name, row.plantings))
-        lines.append((row.family, row.name, row.kind, ours, peer, theirs, seen))
-    table = pd.DataFrame(lines, columns=["family", "set", "kind", "ours", "peer", "theirs", "seen"])
-    return table.assign(ratio=(table.ours + 1) / (table.theirs + 1))
+def results(variant, suite):
+    efforts = [measure(row, variant, (CODE, row.name, row.plantings)) for row in suite]
+    names = [(row.family, row.name, row.kind) for row in suite]
+    table = pd.DataFrame(names, columns=["family", "set", "kind"])
+    return table.join(pd.DataFrame(efforts, columns=["ours", "seen"]))
 
 
 def mean(ratios):
@@ -105,7 +94,11 @@ def show(table):
         print(f"| {' | '.join(texts)} |" if texts else "")
 
 
-def by_row(table):
+def by_row(suite):
+    """A ratio adds 1 to both efforts, since either can be 0."""
+    peers = pd.DataFrame([row.peer() for row in suite], columns=["peer", "theirs"])
+    table = results(DEFAULT, suite).join(peers)
+    table["ratio"] = (table.ours + 1) / (table.theirs + 1)
     cells = [f"{ours:.1f} / {theirs:.1f}" for ours, theirs in table[["ours", "theirs"]].to_numpy()]
     wide = table.assign(cell=cells).pivot(index="set", columns="kind", values="cell")
     wide = wide.loc[table.set.unique(), table.kind.unique()].fillna("")
@@ -119,18 +112,25 @@ def by_row(table):
     show(bins.mean().assign(events=bins.size()))
 
 
-def ablation(tables):
-    def summary(table):
-        return {"all": mean(table.ratio), **table.groupby("kind", sort=False).ratio.agg(mean)}
-
-    show(pd.DataFrame({name: summary(table) for name, table in tables.items()}).T)
-    ratios = pd.DataFrame({name: table.ratio for name, table in tables.items()})
-    families, chosen = tables[DEFAULT].family, {}
-    left_out = ratios[DEFAULT].copy()
-    for family in families.unique():
-        best, own = mean(ratios[families != family]).idxmin(), families == family
+def ablation(suite):
+    """Efforts against the whole model's; and the choice among them, with each family left out."""
+    whole = results(DEFAULT, suite)
+    efforts = pd.DataFrame({variant: results(variant, suite).ours for variant in VARIANTS})
+    ratios = (efforts + 1).div(whole.ours + 1, axis=0)
+    show(
+        pd.concat(
+            [ratios.apply(mean).rename("all"), ratios.groupby(whole.kind, sort=False).agg(mean).T],
+            axis=1,
+        )
+    )
+    if whole.family.nunique() == 1:
+        return
+    left_out, chosen = ratios[DEFAULT].copy(), {}
+    for family in whole.family.unique():
+        own = whole.family == family
+        best = ratios[~own].apply(mean).idxmin()
         left_out[own] = ratios[best][own]
-        chosen[family] = {"chosen on the others": best, "ratio left out": mean(left_out[own])}
+        chosen[family] = {"chosen on the others": best, "effort left out": mean(left_out[own])}
     show(pd.DataFrame(chosen).T)
     print(f"\nWith each family left out of the choice: {mean(left_out):.2f}")
 
@@ -143,8 +143,5 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="", help="part of a set's name")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", module="sklearn")
-    choice = range(options.first_seed, options.first_seed + options.seeds), options.only
-    if options.ablation:
-        ablation({variant: results(variant, *choice) for variant in VARIANTS})
-    else:
-        by_row(results(DEFAULT, *choice))
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    (ablation if options.ablation else by_row)(list(rows(seeds, options.only)))
