@@ -162,7 +162,7 @@ SETS = {
     "Simulated, overlapping": partial(_continuum, 1, (0.25, 0.15, 0.2, 0.2, 0.2), apart=2.8),
     "Simulated, rare": partial(_continuum, 2, (0.62, 0.28, 0.06, 0.04), apart=3.5),
     "Simulated, drifting": lambda: _table(*drifting_table(3, 500)),
-    # These two were added after the model and its settings were fixed.
+    # These two had no part in choosing the model or its settings.
     "Unseen, diabetes": _diabetes,
     "Unseen, simulated": partial(_continuum, 11, (0.3, 0.25, 0.2, 0.15, 0.1), apart=2.5),
 }
