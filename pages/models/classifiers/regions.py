@@ -86,7 +86,7 @@ def _samples(study: Study, x: Axis, y: Axis, panels: int) -> tuple[list[Trace], 
     placed, prominence = planes.on_plane(x, y), ready(study.prominence)
     flagged = study.ranked().flagged & placed if isinstance(study, EventStudy) else None
     # Likely mislabels take two shares, one for their points and one for their rings.
-    shares = np.count_nonzero(np.bincount(study.state.current - UNLABELLED))
+    shares = int(np.count_nonzero(np.bincount(study.state.current - UNLABELLED)))
     most = max(POINTS // panels // (shares + 2 * (flagged is not None)), FEWEST_PER_CLASS)
     if placed.sum() * panels <= WHOLE_CATALOGUE:
         most = WHOLE_CATALOGUE
