@@ -62,7 +62,7 @@ def test_a_table_never_mixes_models_from_old_and_new_labels(page, serve, series)
     for _ in ONSETS[:6]:
         series.undo("ana")
     scores = table_on(page, f"{url}?tab=subset", "subset-scores")
-    assert (scores[scores.Class == "collapse"]["F1, full"] > 0).any()
+    assert (scores[scores.Class == "collapse"]["F1, full record"] > 0).any()
     expect(page.get_by_text(STALE)).to_have_count(0)
 
     series.undo("ana")

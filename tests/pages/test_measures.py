@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from support.review import on_screen
@@ -10,7 +8,9 @@ from tremorlens.pages.page import View
 
 
 def test_measurements_show_against_the_classes_and_sort_and_filter_the_list(page, serve, tmp_path):
-    import_tones(tmp_path, 12).prepare()
+    event = import_tones(tmp_path, 12).queue().set_index("event_id").loc["e3"]
+    own, other = "5.0–11 Hz", "4.0–10 Hz"
+    suggested_first = own + other if event.suggested == event.label else other + own
     page.set_viewport_size({"width": 1366, "height": 650})
     page.goto(f"{serve(tmp_path / 'project').url}review?event=e3")
     on_screen(page)
@@ -20,7 +20,7 @@ def test_measurements_show_against_the_classes_and_sort_and_filter_the_list(page
     assert panel["y"] + panel["height"] <= side["y"] + side["height"] <= 650
     page.locator("#event-measures button").click()
     line = page.locator("#review-measures tr", has_text="Dominant frequency")
-    expect(line).to_have_text(re.compile(r"Dominant frequency5\.0 Hz5\.0–11 Hz4\.0–10 Hz"))
+    expect(line).to_have_text(f"Dominant frequency5.0 Hz{suggested_first}")
     page.keyboard.press("Escape")
 
     page.get_by_label("Measurement").select_option("dominant_hz")
