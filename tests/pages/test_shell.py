@@ -40,7 +40,7 @@ def test_scripts_keep_their_type_where_the_system_calls_them_text(events, monkey
     for ending in (".js", ".css"):
         monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
     client = create_app(Project.open(events.root)).server.test_client()
-    linked = re.findall(r'(?:src|href)="/?([^"]+\.(js|css))[?"]', client.get("/").text)
+    linked = re.findall(r'(?:src|href)="\.?/?([^"]+\.(js|css))[?"]', client.get("/").text)
     assert len(linked) > 20
     for address, ending in linked:
         with client.get(f"/{address}") as answer:
