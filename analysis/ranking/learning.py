@@ -78,15 +78,21 @@ class Learner:
     def probabilities(self, labels: Labels) -> tuple[Floats, Workings]:
         """(events, classes) probabilities, and what it takes to explain them."""
         observed, regression = Observed(labels), self._regression(labels)
-        inputs = self._inputs(labels, observed, regression.on(observed.weights))
+        smoother = regression.on(observed.weights)
         look_alikes = regression.look_alikes(self._groups.places, observed.codes)
         correction = Correction(regression.coordinates, observed)
-        accounts = [self._scattered(inputs)] + [
-            self._systematic(inputs, look_alikes, correction, boost) for boost in (1, inputs.boost)
-        ]
+        weighed = {name: weigh_model(table, observed) for name, table in labels.predictions.items()}
+        models = {name: model for name, model in weighed.items() if model}
+        accounts = []
+        # A model may have learned the catalogue's own errors, so each account also runs without.
+        for trusted in [{}, models] if models else [{}]:
+            inputs = self._inputs(labels, observed, smoother, trusted)
+            accounts.append(self._scattered(inputs))
+            for boost in (1, inputs.boost):
+                accounts.append(self._systematic(inputs, look_alikes, correction, boost))
         fits = [np.log(account.foreseen + SLIP_RATE).sum() for account in accounts]
         weights = softmax(np.array(fits))
-        workings = Workings(accounts, weights, regression, inputs.smoother, observed, inputs.models)
+        workings = Workings(accounts, weights, regression, smoother, observed, models)
         blend = np.tensordot(weights, [account.posterior for account in accounts], 1)
         # Caution understates the errors between distinct classes. One factor on the odds of every
         # wrong label makes up for that, and keeps the order.
@@ -102,9 +108,13 @@ class Learner:
             self._fitted = labels.at_fit, earlier
         return self._fitted[1]
 
-    def _inputs(self, labels: Labels, observed: Observed, smoother: Smoother) -> _Inputs:
-        weighed = {name: weigh_model(table, observed) for name, table in labels.predictions.items()}
-        models = {name: model for name, model in weighed.items() if model}
+    def _inputs(
+        self,
+        labels: Labels,
+        observed: Observed,
+        smoother: Smoother,
+        models: dict[str, ImportedModel],
+    ) -> _Inputs:
         best = max(models.values(), key=lambda model: model.gain, default=None)
         beliefs = best.beliefs if best else observed.first_beliefs()
         regression = smoother.predict(beliefs)[0]
@@ -143,7 +153,6 @@ class Learner:
             targets=beliefs,
             set_aside=np.zeros_like(beliefs),
             correction=np.zeros((0, len(beliefs)), np.float32),
-            model_weights=stack.weights[2:],
             factors=confusion.factors,
         )
 
@@ -186,7 +195,6 @@ class Learner:
             targets=beliefs * boost,
             set_aside=set_aside,
             correction=added,
-            model_weights=stack.weights[2:],
             factors=confusion.factors,
         )
 

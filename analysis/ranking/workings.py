@@ -61,13 +61,12 @@ class Account:
     targets: Floats  # of the regression
     set_aside: Floats  # the log odds of its look-alikes that a group's member is judged without
     correction: Floats  # (leading coordinates, classes): the log odds that reviewed events add
-    model_weights: Floats
     factors: dict[str, Floats]  # as in ``Confusion``
 
 
 @dataclass(frozen=True)
 class Workings:
-    accounts: list[Account]
+    accounts: list[Account]  # with imported models, the second half uses them
     weights: Floats
     regression: Regression
     smoother: Smoother
@@ -90,10 +89,17 @@ class Workings:
         ungrouped = blend([account.without_groups[:, places] for account in self.accounts])
         moved = abs(whole - ungrouped).max(axis=0)
         found = {GROUP: question.effect(whole, ungrouped) * (moved >= LEAST_GROUP_CHANCE)}
-        for subject, terms in chain(self._kernel_terms(places), self._other_terms(places)):
+        for subject, terms in chain(self._kernel_terms(places), self._cause_terms(places)):
             pairs = zip(posteriors, terms, strict=True)
             without = [softmax(np.log(posterior) - term) for posterior, term in pairs]
             found[subject] = question.effect(whole, blend(without))
+        if self.models:  # they also teach the kernel, so only the accounts without them are free
+            added = question.effect(whole, blend(2 * posteriors[: len(posteriors) // 2]))
+            for name, model in self.models.items():
+                lean = (
+                    model.logits[question.favoured, places] - model.logits[question.rival, places]
+                )
+                found[MODEL + name] = np.where(lean * added > 0, added, 0)
         return found
 
     def _kernel_terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
@@ -119,11 +125,8 @@ class Workings:
             ]
             yield subject, terms
 
-    def _other_terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
-        """Those of the imported models, and of the label's analyst and period."""
-        for at, (name, model) in enumerate(self.models.items()):
-            logits = model.logits[:, places]
-            yield MODEL + name, [account.model_weights[at] * logits for account in self.accounts]
+    def _cause_terms(self, places: Places) -> Iterator[tuple[str, list[Floats]]]:
+        """Those of the label's analyst and period."""
         given = self.observed.given[:, places]
         for cause in self.accounts[0].factors:
             yield cause, [-given * np.log(a.factors[cause][places]) for a in self.accounts]

@@ -76,7 +76,7 @@ def test_a_model_may_lack_events_or_a_class_or_repeat_the_labels(overlapping):
         return roc_auc_score((given != truth)[rows], scores[rows])
 
     half = np.where(np.arange(COUNT)[:, None] % 2, np.nan, sure_of(truth))
-    assert separation(half, slice(0, None, 2)) > 0.99
+    assert 1 - separation(half, slice(0, None, 2)) < (1 - separation(None, slice(0, None, 2))) / 2
     assert separation(half, slice(1, None, 2)) > separation(None, slice(1, None, 2)) - 0.02
     assert separation(sure_of(truth.clip(max=1)) * [1, 1, np.nan]) > separation(None)
     assert separation(sure_of(given)) > separation(None) - 0.02

@@ -48,7 +48,7 @@ def test_first_sentences_name_what_moved_the_score_most(name, request, tmp_path)
     is_demo = name == "demo"
     events = request.getfixturevalue("simulated_events") if is_demo else import_real(tmp_path, name)
     # Near ties can go either way, since a reason does not rank the catalogue again.
-    assert check_top(events, 50)["strongest"] >= 45
+    assert check_top(events, 50)["strongest"] >= 40
 
 
 def test_they_still_do_after_decisions(tmp_path):

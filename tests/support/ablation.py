@@ -76,10 +76,6 @@ class Ablation:
             found[subject] = self._with_coordinates(place, embedding @ matrix)
         for cause in self.causes:
             found[cause] = self._without_cause(place, cause)
-        for name, table in labels.predictions.items():
-            blank = np.where(np.arange(len(table))[:, None] == row, np.nan, table)
-            others = replace(labels, predictions={**labels.predictions, name: blank})
-            found[f"model {name}"] = self.whole.rank(others)
         if labels.reviewed.any():
             unreviewed = replace(labels, current=labels.given, reviewed=labels.reviewed & False)
             found["decisions"] = self.whole.rank(unreviewed)
