@@ -69,6 +69,9 @@ class Statements:
             self._clauses[subject, side] = write(subject, side)
         if (clause := self._clauses[subject, side][event]) not in already_said:
             return f"{OPENINGS[subject]} like {name}: {clause}."
+        if subject == "date":
+            # The panel's bar counts a longer time, and may favour the other class.
+            return f"The events just before and after it are in favour of {name}."
         return f"{OPENINGS[subject]} more like {name} than {other}."
 
     @cached_property
