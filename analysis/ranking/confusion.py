@@ -75,7 +75,7 @@ class Circumstances:
             sums["period"] = self._in_period(found), self._in_period(expected)
         if analysts is not None:
             sums["analyst"] = _of_analyst(found, analysts), _of_analyst(expected, analysts)
-        factors = {
+        factors: dict[str, Floats] = {
             name: (own + FIRMNESS) / (usual + FIRMNESS) for name, (own, usual) in sums.items()
         }
         return Confusion(table, factors)

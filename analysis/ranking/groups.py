@@ -87,8 +87,8 @@ class GroupScan:
         rivals = self._by_group(support * self._by_event(odds)) / self._by_group(support)
         inside = self._by_event(odds / (1 + np.maximum(rivals, odds))).T.astype(np.float32)
         # An event's own label is divided out, or the caller would count it again.
-        outside, inside = (1 - inside).clip(TINY), inside / ratios
-        return GROUP_RATE * inside / (inside + outside)
+        outside, within = (1 - inside).clip(TINY), inside / ratios
+        return GROUP_RATE * within / (within + outside)
 
     def _by_group(self, values: Floats) -> Floats:
         """(sizes, centres, pairs): the sum over each group's events."""

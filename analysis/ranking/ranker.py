@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -163,6 +164,8 @@ class Ranker:
 
 def _are_alike(first: Labels, second: Labels) -> bool:
     """Whether two sets of unreviewed labels give the same ranking."""
+    ours: list[Any]
+    theirs: list[Any]
     ours, theirs = (
         [labels.n_classes, labels.current, labels.at_fit, labels.bulk, *labels.predictions]
         for labels in (first, second)

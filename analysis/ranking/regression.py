@@ -102,7 +102,7 @@ class Regression:
             self._smoother = weights, Smoother(self.coordinates, fitted, weights[fitted])
         return self._smoother[1]
 
-    def look_alikes(self, places: Places, given: Codes) -> sparse.csr_array:
+    def look_alikes(self, places: Codes, given: Codes) -> sparse.csr_array:
         """For the latest regression, a matrix with a row for each of ``places``.
 
         It turns the events' residuals into the part of each prediction that is due to the nearest
@@ -114,7 +114,7 @@ class Regression:
             nearest = evidence.places()[evidence.neighbours[evidence.rows[places], :LOOK_ALIKES]]
             alike = (given[nearest] == given[places, None]) & (given[nearest] >= 0)
             alike[:, 1:] &= nearest[:, 1:] != nearest[:, :-1]  # a short list repeats its last event
-            shares = self._smoother[1].shares(places, nearest) * alike
+            shares = self._smoother[1].shares(places.astype(np.intp), nearest) * alike
             shares /= (1 - shares.sum(axis=1, keepdims=True)).clip(LEAST_REST)
             starts = np.arange(len(places) + 1) * nearest.shape[1]
             shape = len(places), len(given)
