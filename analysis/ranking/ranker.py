@@ -171,4 +171,5 @@ def _are_alike(first: Labels, second: Labels) -> bool:
         for labels in (first, second)
     )
     same_models = all(p is second.predictions.get(name) for name, p in first.predictions.items())
-    return len(ours) == len(theirs) and same_models and all(map(np.array_equal, ours, theirs))
+    same = (np.array_equal(own, other) for own, other in zip(ours, theirs, strict=True))
+    return len(ours) == len(theirs) and same_models and all(same)
