@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from threading import Lock
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -164,12 +163,9 @@ class Ranker:
 
 def _are_alike(first: Labels, second: Labels) -> bool:
     """Whether two sets of unreviewed labels give the same ranking."""
-    ours: list[Any]
-    theirs: list[Any]
-    ours, theirs = (
-        [labels.n_classes, labels.current, labels.at_fit, labels.bulk, *labels.predictions]
-        for labels in (first, second)
+    fields = "n_classes", "current", "at_fit", "bulk"
+    ours, theirs = first.predictions, second.predictions
+    same_models = ours.keys() == theirs.keys() and all(ours[name] is theirs[name] for name in ours)
+    return same_models and all(
+        np.array_equal(getattr(first, f), getattr(second, f)) for f in fields
     )
-    same_models = all(p is second.predictions.get(name) for name, p in first.predictions.items())
-    same = (np.array_equal(own, other) for own, other in zip(ours, theirs, strict=True))
-    return len(ours) == len(theirs) and same_models and all(same)
