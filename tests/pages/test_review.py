@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -171,7 +173,7 @@ def test_classes_are_added_renamed_and_recoloured(page, serve, simulated_events)
     page.get_by_label("Colour").first.fill("#123456")
     page.get_by_label("Add a class").fill("Explosión")
     page.click("#class-save")
-    expect(page.locator(".class-table").first.locator(".chip")).to_have_count(5)
+    expect(page.locator(".class-list tbody tr")).to_have_count(5)
     page.get_by_role("link", name="Review").click()
     event_id = press(page, "5")
     expect(page.locator(".choices .chip").first).to_have_attribute("style", "--chip:#123456")
@@ -197,5 +199,6 @@ def test_markup_in_a_feature_table_stays_text(page, serve, tmp_path):
     for path in ("review", "clusters", "quality", "classes"):
         page.goto(url + path)
         settle(page)
-        expect(page.locator("#page")).to_contain_text("<a href='x'>y</a>")
+        # A figure breaks a long name at its space.
+        expect(page.locator("#page")).to_contain_text(re.compile("<a ?href='x'>y</a>"))
         assert page.locator("#page :is(img, a[href=x], a[*|href=x])").count() == 0

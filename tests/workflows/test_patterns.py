@@ -80,7 +80,7 @@ def test_rules_towards_a_level_count_the_days_that_they_light(air):
 def test_the_papers_protocol_checks_nothing_and_says_so(air):
     found = air.patterns(protocol="paper")
     assert set(found.rules().verdict) == {"Not checked"}
-    assert "may be chance" in found.explanation.summary
+    assert "may be due to chance" in found.explanation.summary
 
 
 def test_another_number_of_clusters_compares_nothing_again(air, monkeypatch):
