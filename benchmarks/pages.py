@@ -83,7 +83,7 @@ if __name__ == "__main__":
     print_row("`--help`", statistics.median(run_command("--help") for _ in range(5)), "0.3 s")
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         laps = start_up(browser, open_demo(Path(scratch, "demo")))
-        print_row("The demo, from start to its first event drawn", statistics.median(laps), "3 s")
+        print_row("The demo, from start to its first event drawn", statistics.median(laps), "1.5 s")
         results = [visits(browser, Path(scratch, str(scale)), scale) for scale in SCALES]
     moments = ("in view", "complete", "again")
     headings = [f"{size}: {moment}" for size in ("Small", "Ten times") for moment in moments]

@@ -29,6 +29,8 @@ from tremorlens.workflows.events.traces import sonogram, whole_window, wiggle
 PRESSES = 60
 PAUSE_S = 0.5  # a quick analyst
 FAST_KEYS, KEYS_A_SECOND = 200, 20
+# After a stall this script catches up no faster, or it would send several keys in one frame.
+SHORTEST_GAP_S = 0.04
 REDRAWS = 30
 
 # From the key's own time stamp until just after the first frame in which the next event is there.
@@ -119,8 +121,11 @@ def fast_keys(page):
     """How many keys were refused, and how many the page got in a second."""
     page.evaluate(COUNT_REFUSALS)
     session, began = page.context.new_cdp_session(page), time.monotonic()
+    sent = began
     for count in range(FAST_KEYS):
-        time.sleep(max(0, began + count / KEYS_A_SECOND - time.monotonic()))
+        due = max(began + count / KEYS_A_SECOND, sent + SHORTEST_GAP_S)
+        time.sleep(max(0, due - time.monotonic()))
+        sent = time.monotonic()
         session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": str(count % 2 + 1)})
     times_ms, refused = zip(*page.evaluate("keys"), strict=True)
     return sum(refused), 1000 * (FAST_KEYS - 1) / (times_ms[-1] - times_ms[0])
